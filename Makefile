@@ -1,0 +1,42 @@
+# Each target makes the virtual environment that it needs, so a fresh clone needs no other set-up.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+SOURCES := setup.py $(shell find src_c -type f) $(wildcard fastmva/_native/*.p[yx][xd])
+
+.PHONY: build demo test lint format bench clean
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+
+$(VENV)/built: pyproject.toml $(SOURCES) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/group-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --group $*
+	touch $@
+
+build: $(VENV)/built
+
+demo: build
+	$(BIN)/python examples/demo.py
+
+test: build $(VENV)/group-test
+	PATH="$(abspath $(BIN)):$$PATH" ci/test.sh
+
+lint: build $(VENV)/group-test $(VENV)/group-lint
+	PATH="$(abspath $(BIN)):$$PATH" ci/lint.sh
+
+format: $(VENV)/group-lint
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+	$(BIN)/clang-format -i $(shell find src_c -type f)
+
+# For example: make bench ONLY=linkage/average
+bench: build $(VENV)/group-test $(VENV)/group-bench
+	$(BIN)/python -m asv_bench.compare "$(ONLY)"
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info fastmva/_native/*.so

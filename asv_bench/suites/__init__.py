@@ -1,0 +1,1 @@
+"""The benchmarks that asv tracks, built from the workloads that compare.py also runs."""

@@ -1,0 +1,1 @@
+"""What every method shares: reading tables, errors, settings, progress and results."""

@@ -1,0 +1,59 @@
+"""Names of items and columns: reading them, and matching two sets of them."""
+
+from typing import Any
+
+import numpy as np
+
+from fastmva._base.errors import listing
+from fastmva._base.tables import read_table
+from fastmva._base.types import Floats, Indices, Names
+
+
+def read_names(names: Any, count: int, argument: str = "names") -> Names | None:
+    """One name for each of `count` items, or None."""
+    if names is None:
+        return None
+    if isinstance(names, str):
+        raise TypeError(f"{argument} must be a sequence of names, not one string.")
+    array = np.fromiter(names, dtype=object)
+    if len(array) != count:
+        raise ValueError(f"{argument} has {len(array):,} entries, for {count:,} items.")
+    return array
+
+
+def match_names(
+    wanted: Names | None, given: Names | None, argument: str, noun: str
+) -> Indices | None:
+    """Where each wanted name is among the given ones.
+
+    None means that they go by position: the names agree, or one side has no unique names of its
+    own. A frame's default numbers are its own only beside other numbers.
+    """
+    if wanted is None or given is None:
+        return None
+    wanted_list, given_list = wanted.tolist(), given.tolist()
+    position = {name: k for k, name in enumerate(given_list)}
+    unique = len(position) == len(given_list) and len(set(wanted_list)) == len(wanted_list)
+    if wanted_list == given_list or not unique:
+        return None
+    absent = [k for k, name in enumerate(wanted_list) if name not in position]
+    if not absent:
+        return np.array([position[name] for name in wanted_list], dtype=np.int64)
+    if any(names == list(range(len(names))) for names in (wanted_list, given_list)):
+        return None
+    raise ValueError(f"{argument} lacks {listing(noun, absent, wanted)}.")
+
+
+def read_new_rows(new: Any, columns: Names | None, count: int, argument: str = "new") -> Floats:
+    """Rows for `predict` or `transform`, with the `count` columns of a fit, in its order."""
+    if hasattr(new, "columns"):
+        given = np.fromiter(new.columns, dtype=object)
+        order = match_names(columns, given, argument, "column")
+        new = new if order is None else new[given[order].tolist()]
+    values = read_table(new, argument, empty=True).values
+    if values.shape[1] != count:
+        raise ValueError(
+            f"{argument} must have the {count} columns of the fitted table, not {values.shape[1]}."
+            + (" Give one item as a table of one row." if np.ndim(new) == 1 else "")
+        )
+    return values

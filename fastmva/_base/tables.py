@@ -1,0 +1,171 @@
+"""The one reader of tables: anything array-like or a frame in, a checked array out."""
+
+import sys
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastmva._base.errors import listing
+from fastmva._base.types import Floats, Names
+
+FLOAT64 = np.dtype(np.float64)
+FLOAT32 = np.dtype(np.float32)
+NUMERIC_KINDS = "biuf"
+
+
+@dataclass(slots=True)
+class Table:
+    """Numbers in C order, with the names of their rows and columns if they had any.
+
+    `values` may be the user's own array, and so is never written to.
+    """
+
+    values: Floats
+    names: Names | None = None
+    columns: Names | None = None
+
+
+def read_table(
+    table: Any,
+    argument: str = "table",
+    *,
+    missing: bool = False,
+    empty: bool = False,
+    keep_float32: bool = False,
+) -> Table:
+    """Read and check a table, of which a 1-D one is a single column.
+
+    `missing` lets NaN through, and `empty` a table with no rows.
+    """
+    return check_table(read_numbers(table, argument, keep_float32), argument, missing, empty)
+
+
+def check_table(table: Table, argument: str, missing: bool = False, empty: bool = False) -> Table:
+    """The checks of `read_table`, on what `read_numbers` gave."""
+    if table.values.ndim == 1:
+        table = Table(table.values[:, None], table.names, table.columns)
+    values = table.values
+    if values.ndim != 2:
+        raise ValueError(f"{argument} must have 1 or 2 dimensions, but has shape {values.shape}.")
+    if values.size == 0 and (values.shape[1] == 0 or not empty):
+        raise ValueError(f"{argument} has no {'rows' if values.shape[1] else 'columns'}.")
+    if not _all_finite(values):
+        _refuse(np.isinf(values), table, f"{argument} has infinite values")
+        if not missing:
+            _refuse(np.isnan(values), table, f"{argument} has missing values (NaN)")
+    return table
+
+
+def read_numbers(data: Any, argument: str, keep_float32: bool = False) -> Table:
+    """Numbers of any shape, with NaN for masked or null cells. Copies only if it must."""
+    names = columns = None
+    if type(data) is not np.ndarray:
+        data, names, columns = _unwrap(data, argument)
+    dtype = data.dtype
+    if dtype is not FLOAT64 and dtype.kind not in NUMERIC_KINDS:
+        data = _parse_objects(data, argument, names, columns)
+    stays_narrow = keep_float32 and dtype.kind == "f" and dtype.itemsize == 4
+    values: NDArray[Any] = np.asarray(data, FLOAT32 if stays_narrow else FLOAT64, "C")
+    return Table(values if values.flags.aligned else values.copy(), names, columns)
+
+
+def is_instance_of(value: object, module: str, *classes: str) -> bool:
+    """`isinstance`, without importing the module: if it is not loaded, `value` is not from it."""
+    loaded = sys.modules.get(module)
+    return loaded is not None and isinstance(value, tuple(getattr(loaded, c) for c in classes))
+
+
+def is_sparse(value: object) -> bool:
+    return is_instance_of(value, "scipy.sparse", "sparray", "spmatrix")
+
+
+def _all_finite(values: Floats) -> bool:
+    step = 1 << 17  # keeps the flags in the cache
+    if values.size <= step:
+        return b"\0" not in np.isfinite(values).tobytes()  # a third of the cost of `.all()`
+    flat = values.reshape(-1)
+    return all(np.isfinite(flat[at : at + step]).all() for at in range(0, flat.size, step))
+
+
+def _refuse(cells: NDArray[np.bool_], table: Table, fault: str) -> None:
+    if cells.any():
+        raise ValueError(f"{fault} in {_locate(cells, table)}. Drop or fill them first.")
+
+
+def _locate(cells: NDArray[np.bool_], table: Table) -> str:
+    rows = listing("row", np.flatnonzero(cells.any(axis=1)), table.names)
+    return f"{rows} ({listing('column', np.flatnonzero(cells.any(axis=0)), table.columns)})"
+
+
+def _unwrap(data: Any, argument: str) -> tuple[NDArray[Any], Names | None, Names | None]:
+    if is_instance_of(data, "pandas", "DataFrame", "Series"):
+        return _unwrap_pandas(data, argument)
+    if hasattr(data, "__arrow_c_stream__"):
+        return _unwrap_frame(data, argument)
+    if is_sparse(data):
+        raise TypeError(f"{argument} is sparse, which this call does not take. Use .toarray().")
+    if is_instance_of(data, "numpy.ma", "MaskedArray") and data.mask.any():
+        holder = FLOAT64 if data.dtype.kind in NUMERIC_KINDS else object
+        return np.asarray(data.astype(holder).filled(np.nan)), None, None
+    try:
+        array = np.asarray(data)
+    except ValueError as error:
+        raise ValueError(f"{argument} has rows of different lengths.") from error
+    if array.ndim == 0:
+        raise TypeError(f"{argument} must be an array or a frame, not {type(data).__name__}.")
+    # One word turns a whole list into text, which would hide where it is.
+    return np.asarray(data, object) if array.dtype.kind in "USc" else array, None, None
+
+
+# pandas is read directly, because narwhals refuses repeated column names.
+def _unwrap_pandas(data: Any, argument: str) -> tuple[NDArray[Any], Names, Names | None]:
+    columns = data.columns.to_numpy() if data.ndim == 2 else None
+    dtypes = list(data.dtypes) if data.ndim == 2 else [data.dtype]
+    distinct = set(dtypes)
+    plain = all(isinstance(dtype, np.dtype) for dtype in distinct)
+    if all(dtype.kind in NUMERIC_KINDS for dtype in distinct):
+        same = plain and len(distinct) == 1
+        values = data.to_numpy() if same else data.to_numpy(FLOAT64, na_value=np.nan)
+    else:
+        numeric = [dtype.kind in NUMERIC_KINDS or dtype == np.dtype(object) for dtype in dtypes]
+        _refuse_columns(numeric, argument, columns)
+        values = data.astype(object).to_numpy(na_value=np.nan)
+    return values, data.index.to_numpy(), columns
+
+
+def _unwrap_frame(data: Any, argument: str) -> tuple[NDArray[Any], None, Names | None]:
+    import narwhals as nw
+
+    given = nw.from_native(data, eager_only=True, allow_series=True)
+    frame = given.to_frame() if isinstance(given, nw.Series) else given
+    columns = np.array(frame.columns, dtype=object)
+    dtypes = frame.schema.dtypes()
+    _refuse_columns([d.is_numeric() or d == nw.Boolean for d in dtypes], argument, columns)
+    if any(dtype not in (nw.Float32, nw.Float64) for dtype in dtypes):
+        frame = frame.select(nw.all().cast(nw.Float64))
+    values = frame.to_numpy()
+    return (values[:, 0], None, None) if isinstance(given, nw.Series) else (values, None, columns)
+
+
+def _refuse_columns(numeric: list[bool], argument: str, columns: Names | None) -> None:
+    if not all(numeric):
+        where = listing("column", np.flatnonzero(np.logical_not(numeric)), columns)
+        raise TypeError(f"{argument} must hold real numbers, unlike {where}. Drop or encode them.")
+
+
+def _parse_objects(
+    cells: NDArray[Any], argument: str, names: Names | None, columns: Names | None
+) -> Floats:
+    if cells.dtype.kind == "O":
+        numbers = Real | Decimal | np.bool_ | None
+        odd = np.vectorize(lambda cell: not isinstance(cell, numbers), otypes=[bool])(cells)
+    else:
+        odd = np.ones(cells.shape, bool)
+    if odd.any():
+        where = _locate(odd.reshape(len(np.atleast_1d(odd)), -1), Table(cells, names, columns))
+        raise TypeError(f"{argument} must hold real numbers, but has {cells[odd][0]!r} in {where}.")
+    return cells.astype(FLOAT64)

@@ -1,0 +1,2 @@
+LEVELS: tuple[str, ...]
+LEVEL: str

@@ -1,0 +1,30 @@
+from typing import Any, TypedDict, type_check_only
+
+from numpy.typing import NDArray
+
+from fastmva._base.types import Floats
+
+@type_check_only
+class SquareSurvey(TypedDict):
+    smallest: float
+    largest_above: float
+    largest_below: float
+    asymmetry: float
+    missing_above: int
+    missing_below: int
+    missing_both: int
+
+class Metric:
+    name: str
+    def __init__(self, name: str, p: float = 0, weights: Floats | None = None) -> None: ...
+
+class Source:
+    size: int
+    values: NDArray[Any]
+    metric: Metric | None
+    def __init__(self, values: NDArray[Any], size: int, metric: Metric | None = None) -> None: ...
+
+def pdist(source: Source, out: NDArray[Any]) -> bool: ...
+def cdist(a: Floats, b: Floats, metric: Metric, out: NDArray[Any]) -> bool: ...
+def convert(square: NDArray[Any], condensed: NDArray[Any], to_square: bool) -> None: ...
+def survey(square: NDArray[Any]) -> SquareSurvey: ...

@@ -1,0 +1,3 @@
+"""Maps of items in a few dimensions."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Metric and non-metric multidimensional scaling."""
+
+__all__: list[str] = []

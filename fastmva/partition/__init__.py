@@ -1,0 +1,3 @@
+"""Clustering into a given number of groups."""
+
+__all__: list[str] = []

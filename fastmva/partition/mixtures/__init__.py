@@ -1,0 +1,3 @@
+"""Model-based clustering by Gaussian mixtures."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""How good a clustering is."""
+
+__all__: list[str] = []

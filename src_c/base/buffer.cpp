@@ -1,0 +1,46 @@
+#include "base/buffer.h"
+
+#include <new>
+#include <numeric>
+
+#if defined(__linux__)
+#include <sys/mman.h>
+#endif
+
+namespace fastmva {
+
+namespace {
+constexpr std::align_val_t kCacheLine{64};
+[[maybe_unused]] constexpr std::size_t kLargeBlock = 4 << 20;
+}  // namespace
+
+std::vector<Index> index_range(Index first, Index last) {
+  std::vector<Index> indices(last - first);
+  std::iota(indices.begin(), indices.end(), first);
+  return indices;
+}
+
+void* allocate(std::size_t bytes) {
+#if defined(__linux__)
+  if (bytes >= kLargeBlock) {
+    constexpr int kFlags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, kFlags, -1, 0);
+    if (block == MAP_FAILED) throw std::bad_alloc();
+    madvise(block, bytes, MADV_HUGEPAGE);
+    return block;
+  }
+#endif
+  return operator new(bytes, kCacheLine);
+}
+
+void deallocate(void* block, [[maybe_unused]] std::size_t bytes) {
+#if defined(__linux__)
+  if (bytes >= kLargeBlock) {
+    munmap(block, bytes);
+    return;
+  }
+#endif
+  operator delete(block, kCacheLine);
+}
+
+}  // namespace fastmva

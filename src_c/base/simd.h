@@ -1,0 +1,304 @@
+// The one vector type that every kernel is written on, as wide as the instruction set allows.
+//
+// Arithmetic and comparisons are the usual operators; a comparison gives a mask of 0 and -1 lanes.
+// Each function below says what it does in portable form, after any faster equal for a processor.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+#include <utility>
+
+#include "base/host.h"
+
+#if !defined(__GNUC__) && !defined(FASTMVA_PLAIN_VECTORS)
+#define FASTMVA_PLAIN_VECTORS
+#endif
+
+#if defined(FASTMVA_PLAIN_VECTORS)
+#include "base/plain_vector.h"
+#elif defined(__x86_64__)
+#include <immintrin.h>
+#if defined(__AVX512F__)
+#define FASTMVA_AVX512
+#define FASTMVA_X86(name) _mm512_##name
+#elif defined(__AVX2__)
+#define FASTMVA_X86(name) _mm256_##name
+#else
+#define FASTMVA_X86(name) _mm_##name
+#endif
+#endif
+
+// Register tiles stay in registers only if their loops are unrolled and their helpers inlined.
+#if defined(__GNUC__)
+#define FASTMVA_INLINE inline __attribute__((always_inline))
+#define FASTMVA_UNROLL _Pragma("GCC unroll 32")
+#else
+#define FASTMVA_INLINE __forceinline
+#define FASTMVA_UNROLL
+#endif
+
+namespace fastmva {
+
+#if defined(__AVX512F__)
+constexpr int kVectorBytes = 64, kRegisters = 32;
+#elif defined(__AVX2__)
+constexpr int kVectorBytes = 32, kRegisters = 16;
+#elif defined(__aarch64__)
+constexpr int kVectorBytes = 16, kRegisters = 32;
+#else
+constexpr int kVectorBytes = 16, kRegisters = 16;
+#endif
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+template <class T>
+constexpr int kLanesOf = kVectorBytes / sizeof(T);
+constexpr int kLanes = kLanesOf<double>;
+
+template <class T, int N>
+struct VectorType {
+#if defined(FASTMVA_PLAIN_VECTORS)
+  using type = PlainVector<T, N>;
+#else
+  typedef T type __attribute__((vector_size(N * sizeof(T))));
+#endif
+};
+
+template <class T, int N = kLanesOf<T>>
+using Vector = typename VectorType<T, N>::type;
+using Vec = Vector<double>;
+using IntVec = Vector<std::int64_t>;
+
+template <class V>
+using Lane = std::decay_t<decltype(std::declval<V>()[0])>;
+template <class V>
+constexpr int kLanesIn = sizeof(V) / sizeof(Lane<V>);
+template <class V>
+using Mask = decltype(std::declval<V>() < std::declval<V>());
+
+// ---- Making and storing vectors. Addresses need no alignment. ----
+
+template <class To, class From>
+FASTMVA_INLINE To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// The vector whose lane k is `make(k)`.
+template <class V, class Make>
+FASTMVA_INLINE V lanewise(Make make) {
+  V result{};
+  FASTMVA_UNROLL
+  for (int lane = 0; lane < kLanesIn<V>; ++lane) result[lane] = static_cast<Lane<V>>(make(lane));
+  return result;
+}
+
+template <class T>
+FASTMVA_INLINE Vector<T> splat(T value) {
+  return value - Vector<T>{};
+}
+
+template <class T, int N = kLanesOf<T>>
+FASTMVA_INLINE Vector<T, N> load(const T* from) {
+  Vector<T, N> vector;
+  std::memcpy(&vector, from, sizeof vector);
+  return vector;
+}
+
+template <class V>
+FASTMVA_INLINE void store(Lane<V>* to, V vector) {
+  std::memcpy(to, &vector, sizeof vector);
+}
+
+// Reads no more than `count` values, and pads with `fill`.
+FASTMVA_INLINE Vec load_first(const double* from, Index count, double fill = 0) {
+  if (count >= kLanes) return load(from);
+#if defined(FASTMVA_AVX512)
+  return _mm512_mask_loadu_pd(splat(fill), (1u << count) - 1, from);
+#else
+  return lanewise<Vec>([&](int lane) { return lane < count ? from[lane] : fill; });
+#endif
+}
+
+// Writes no more than `count` values.
+FASTMVA_INLINE void store_first(double* to, Index count, Vec vector) {
+  if (count >= kLanes) return store(to, vector);
+#if defined(FASTMVA_AVX512)
+  _mm512_mask_storeu_pd(to, (1u << count) - 1, vector);
+#else
+  for (int lane = 0; lane < count; ++lane) to[lane] = vector[lane];
+#endif
+}
+
+// The same values in lanes of another type.
+template <class T, class V>
+FASTMVA_INLINE auto convert(V vector) {
+  using Result = Vector<T, kLanesIn<V>>;
+#if defined(FASTMVA_AVX512)
+  if constexpr (std::is_same_v<V, Vector<float, kLanes>> && std::is_same_v<T, double>)
+    return Result(_mm512_maskz_cvtps_pd(-1, vector));
+#endif
+#if defined(FASTMVA_PLAIN_VECTORS)
+  return lanewise<Result>([&](int lane) { return vector[lane]; });
+#else
+  return __builtin_convertvector(vector, Result);
+#endif
+}
+
+FASTMVA_INLINE void prefetch([[maybe_unused]] const void* address) {
+#if defined(__GNUC__)
+  __builtin_prefetch(address);
+#endif
+}
+
+// ---- Masks. ----
+
+template <class V>
+FASTMVA_INLINE V select(Mask<V> mask, V if_set, V otherwise) {
+#if defined(FASTMVA_PLAIN_VECTORS)
+  return lanewise<V>([&](int lane) { return mask[lane] ? if_set[lane] : otherwise[lane]; });
+#else
+  return mask ? if_set : otherwise;
+#endif
+}
+
+// Bit k is set where a[k] < b[k].
+template <class V>
+FASTMVA_INLINE unsigned lanes_below(V a, V b) {
+#if defined(FASTMVA_AVX512)
+  if constexpr (std::is_same_v<V, Vec>) return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ);
+  if constexpr (std::is_same_v<V, Vector<float>>) return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ);
+#elif defined(FASTMVA_X86)
+  if constexpr (std::is_same_v<V, Vec>) return FASTMVA_X86(movemask_pd)(V(a < b));
+  if constexpr (std::is_same_v<V, Vector<float>>) return FASTMVA_X86(movemask_ps)(V(a < b));
+#endif
+  unsigned bits = 0;
+  for (int lane = 0; lane < kLanesIn<V>; ++lane) bits |= unsigned{a[lane] < b[lane]} << lane;
+  return bits;
+}
+
+// Calls `visit` with the position of each set bit, from the lowest.
+template <class Visit>
+FASTMVA_INLINE void for_each_bit(std::uint64_t bits, Visit visit) {
+#if defined(__GNUC__)
+  for (; bits; bits &= bits - 1) visit(__builtin_ctzll(bits));
+#else
+  for (int position = 0; bits; bits >>= 1, ++position)
+    if (bits & 1) visit(position);
+#endif
+}
+
+// ---- Arithmetic. `min` and `max` also take scalars, and return `b` if either is NaN. ----
+
+template <class V>
+FASTMVA_INLINE V min(V a, V b) {
+#if defined(FASTMVA_X86)
+  if constexpr (std::is_same_v<V, Vec>) return FASTMVA_X86(min_pd)(a, b);
+  if constexpr (std::is_same_v<V, Vector<float>>) return FASTMVA_X86(min_ps)(a, b);
+#endif
+  if constexpr (std::is_arithmetic_v<V>) {
+    return a < b ? a : b;
+  } else {
+    return select(a < b, a, b);
+  }
+}
+
+template <class V>
+FASTMVA_INLINE V max(V a, V b) {
+#if defined(FASTMVA_X86)
+  if constexpr (std::is_same_v<V, Vec>) return FASTMVA_X86(max_pd)(a, b);
+  if constexpr (std::is_same_v<V, Vector<float>>) return FASTMVA_X86(max_ps)(a, b);
+#endif
+  if constexpr (std::is_arithmetic_v<V>) {
+    return a > b ? a : b;
+  } else {
+    return select(a > b, a, b);
+  }
+}
+
+FASTMVA_INLINE Vec abs(Vec x) {
+  return bit_cast<Vec>(bit_cast<IntVec>(x) & std::numeric_limits<std::int64_t>::max());
+}
+
+template <class V>
+FASTMVA_INLINE V sqrt(V x) {
+#if defined(FASTMVA_X86)
+  if constexpr (std::is_same_v<V, Vec>) return FASTMVA_X86(sqrt_pd)(x);
+  if constexpr (std::is_same_v<V, Vector<float>>) return FASTMVA_X86(sqrt_ps)(x);
+#endif
+  if constexpr (std::is_arithmetic_v<V>) {
+    return std::sqrt(x);
+  } else {
+    return lanewise<V>([&](int lane) { return std::sqrt(x[lane]); });
+  }
+}
+
+// a * b + c, rounded once where the processor can do so at full speed.
+template <class V>
+FASTMVA_INLINE V multiply_add(V a, V b, V c) {
+#if defined(FASTMVA_X86) && defined(__FMA__)
+  if constexpr (std::is_same_v<V, Vec>) return FASTMVA_X86(fmadd_pd)(a, b, c);
+  if constexpr (std::is_same_v<V, Vector<float>>) return FASTMVA_X86(fmadd_ps)(a, b, c);
+#elif defined(__aarch64__)
+  return lanewise<V>([&](int lane) { return std::fma(a[lane], b[lane], c[lane]); });
+#endif
+  return a * b + c;
+}
+
+// ---- Across lanes. ----
+
+// Combines the two halves of a vector until one lane is left.
+template <class V, class Combine>
+FASTMVA_INLINE Lane<V> reduce(V vector, Combine combine) {
+  if constexpr (kLanesIn<V> == 2) {
+    return combine(vector[0], vector[1]);
+  } else {
+    Vector<Lane<V>, kLanesIn<V> / 2> halves[2];
+    std::memcpy(halves, &vector, sizeof vector);
+    return reduce(combine(halves[0], halves[1]), combine);
+  }
+}
+
+template <class V>
+FASTMVA_INLINE Lane<V> sum_of(V vector) {
+  return reduce(vector, [](auto a, auto b) { return a + b; });
+}
+
+template <class V>
+FASTMVA_INLINE Lane<V> min_of(V vector) {
+  return reduce(vector, [](auto a, auto b) { return min(a, b); });
+}
+
+template <class V>
+FASTMVA_INLINE Lane<V> max_of(V vector) {
+  return reduce(vector, [](auto a, auto b) { return max(a, b); });
+}
+
+// Swaps the odd runs of `Run` lanes in `a` with the even runs in `b`.
+template <int Run, int... K>
+FASTMVA_INLINE void swap_runs(Vec& a, Vec& b, std::integer_sequence<int, K...>) {
+  const Vec old = a;
+#if defined(__GNUC__) && !defined(__clang__) && !defined(FASTMVA_PLAIN_VECTORS)
+  a = __builtin_shuffle(old, b, IntVec{(K & Run ? kLanes + K - Run : K)...});
+  b = __builtin_shuffle(old, b, IntVec{(K & Run ? kLanes + K : K + Run)...});
+#else
+  a = Vec{(K & Run ? b[K ^ Run] : old[K])...};
+  b = Vec{(K & Run ? b[K] : old[K ^ Run])...};
+#endif
+}
+
+template <int Run = 1>
+FASTMVA_INLINE void transpose(Vec (&square)[kLanes]) {
+  FASTMVA_UNROLL
+  for (int k = 0; k < kLanes; ++k)
+    if (!(k & Run))
+      swap_runs<Run>(square[k], square[k | Run], std::make_integer_sequence<int, kLanes>());
+  if constexpr (2 * Run < kLanes) transpose<2 * Run>(square);
+}
+
+}  // namespace fastmva

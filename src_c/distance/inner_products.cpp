@@ -1,0 +1,93 @@
+#include "distance/inner_products.h"
+
+namespace fastmva {
+
+namespace {
+
+// Each column's median over a few evenly spaced rows.
+std::vector<double> central_values(const Table& table) {
+  constexpr Index kSample = 31;
+  std::vector<double> centre(table.columns);
+  for (Index k = 0; k < table.columns; ++k) {
+    double sample[kSample];
+    for (Index s = 0; s < kSample; ++s) sample[s] = table.row(s * table.rows / kSample)[k];
+    std::nth_element(sample, sample + kSample / 2, sample + kSample);
+    centre[k] = sample[kSample / 2];
+  }
+  return centre;
+}
+
+double farthest_from(const std::vector<double>& centre, const Table& table) {
+  Vec farthest{};
+  for (Index i = 0; i < table.rows; ++i)
+    for (Index k = 0; k < table.columns; k += kLanes) {
+      const Index rest = table.columns - k;
+      farthest =
+          max(farthest, abs(load_first(table.row(i) + k, rest) - load_first(&centre[k], rest)));
+    }
+  return max_of(farthest);
+}
+
+}  // namespace
+
+template <class T>
+InnerProducts<T>::InnerProducts(const Table& a, const Table& b, Team& team)
+    : a_(a),
+      columns_(b.columns),
+      centre_(central_values(b)),
+      panels_(round_up(b.rows, kWidth) * columns_),
+      norms_(round_up(b.rows, kWidth)) {
+  const double roundoff = std::numeric_limits<T>::epsilon() / 2;
+  const double additions = min(columns_, kDepth) + columns_ / kDepth + columns_ / (4 * kLanes);
+  const double error = (additions + 16) * roundoff;
+  if constexpr (kIsScreen) {
+    const double farthest = max(farthest_from(centre_, a), farthest_from(centre_, b));
+    scale_ = farthest > 0 ? std::ldexp(1.0, 40 - std::ilogb(farthest)) : 1;
+    unscale_ = 1 / (scale_ * scale_);
+    slack_ = error;
+    trusted_share_ = T(200 * error);  // so that a bound is within 1% of its entry
+  } else {
+    trusted_share_ = error / 1e-12;
+  }
+
+  PerWorker<Buffer<T>> rows(team, kWidth * columns_);
+  team.run(divide_up(b.rows, kWidth), 2.0 * b.rows * columns_, [&](Index panel, int worker) {
+    T* shifted = rows[worker].data();
+    const Index first = panel * kWidth;
+    for (Index lane = 0; lane < kWidth; ++lane)
+      norms_[first + lane] = shift(b.row(min(first + lane, b.rows - 1)), shifted + lane * columns_);
+    for (Index k = 0; k < columns_; ++k)
+      for (Index lane = 0; lane < kWidth; ++lane)
+        panels_[first * columns_ + k * kWidth + lane] = shifted[lane * columns_ + k];
+  });
+}
+
+template <class T>
+T InnerProducts<T>::shift(const double* row, T* shifted) const {
+  constexpr int kSums = 4;
+  Vec sums[kSums] = {};
+  Index k = 0;
+  for (; k + kSums * kLanes <= columns_;) {
+    FASTMVA_UNROLL
+    for (int s = 0; s < kSums; ++s, k += kLanes) {
+      const Vec value = (load(row + k) - load(&centre_[k])) * scale_;
+      store(shifted + k, convert<T>(value));
+      sums[s] = multiply_add(value, value, sums[s]);
+    }
+  }
+  double norm = 0;
+  for (; k < columns_; ++k) {
+    const double value = (row[k] - centre_[k]) * scale_;
+    shifted[k] = T(value);
+    norm += value * value;
+  }
+  norm += sum_of(sums[0] + sums[1] + (sums[2] + sums[3]));
+  // In float, a row this near the centre may underflow; a negative norm leaves its pairs safely
+  // low.
+  return kIsScreen ? T(norm * (1 - slack_) - 0x1p-90) : T(norm);
+}
+
+template class InnerProducts<double>;
+template class InnerProducts<float>;
+
+}  // namespace fastmva

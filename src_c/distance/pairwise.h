@@ -1,0 +1,14 @@
+// Writing distances out: all pairs in one set of items, or all pairs between two.
+#pragma once
+
+#include "distance/source.h"
+
+namespace fastmva {
+
+// Each returns whether every value written is finite.
+bool write_condensed(const Source& source, Team& team, const Matrix& condensed);
+bool pdist(const Host& host, const SourceSpec& spec, const Matrix& condensed);
+bool cdist(const Host& host, const Table& a, const Table& b, const MetricSpec& metric, void* out,
+           bool is_float32);
+
+}  // namespace fastmva

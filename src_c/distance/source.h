@@ -1,0 +1,140 @@
+// One source of dissimilarities, stored or computed. Every method that takes `data` reads this.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+
+#include "base/buffer.h"
+#include "base/simd.h"
+#include "base/team.h"
+#include "distance/api.h"
+
+namespace fastmva {
+
+using Items = Span<Index>;
+
+// Row i of a condensed matrix, indexed by column, starts here.
+constexpr Index condensed_row(Index size, Index i) { return i * size - i * (i + 3) / 2 - 1; }
+constexpr Index pairs_among(Index size) { return size * (size - 1) / 2; }
+
+// Some rows of dissimilarities, over a range of columns. A worker keeps one and reuses it.
+class Tile {
+ public:
+  static constexpr Index kMaxRows = 96;
+  // A tile starts at a multiple of this, which suits the panels of every instruction set.
+  static constexpr Index kAlignment = 64;
+
+  // Indexed by the column's own number, not by its place in the tile.
+  const double* row(Index r) const { return rows_[r]; }
+
+  // ---- For sources: point the rows at stored values, or fill rows of the tile's own. ----
+
+  void point(Index r, const double* row) { rows_[r] = row; }
+
+  void make_room(Index rows, Index left, Index right) {
+    stride_ = round_up(right - left, kAlignment) + kLanes;  // odd, to spread over the cache's sets
+    origin_ = values_.reserve(rows * stride_) - left;
+    for (Index r = 0; r < rows; ++r) rows_[r] = own_row(r);
+  }
+  double* own_row(Index r) const { return origin_ + r * stride_; }
+
+  template <class T>
+  T* scratch(Index count) {
+    return reinterpret_cast<T*>(scratch_.reserve(count * sizeof(T)));
+  }
+
+ private:
+  const double* rows_[kMaxRows];
+  Buffer<double> values_;
+  Buffer<char> scratch_;
+  double* origin_ = nullptr;
+  Index stride_ = 0;
+};
+
+class Source {
+ public:
+  struct Shape {
+    Index size;        // of the set of items; in a rectangular source, of the columns
+    Index width;       // of the tiles that it reads best; a multiple of Tile::kAlignment
+    double cycles;     // the rough cost of an entry
+    bool is_computed;  // if not, a tile holds only the entries right of the diagonal
+  };
+
+  explicit Source(Shape shape) : shape_(shape) {}
+  virtual ~Source() = default;
+
+  Index size() const { return shape_.size; }
+  Index width() const { return shape_.width; }
+  bool is_computed() const { return shape_.is_computed; }
+  double cycles() const { return shape_.cycles; }
+  double cycles_per_sweep() const { return cycles() * pairs_among(size()); }
+
+  // Up to Tile::kMaxRows ascending rows, over columns [left, right), at most `width()` of them.
+  virtual void read(Items rows, Index left, Index right, Tile& tile) const = 0;
+
+  // After `prepare_screen`: the same, but each entry may be up to 1% too low, if that is cheaper.
+  virtual void prepare_screen(Team&) {}
+  virtual void screen(Items rows, Index left, Index right, Tile& tile) const {
+    read(rows, left, right, tile);
+  }
+
+  // out[k] is the entry of a[k] and b[k], which differ. Here and below, `tile` is only workspace.
+  virtual void read_pairs(Items a, Items b, double* out, Tile& tile) const = 0;
+
+  // out[k] is the entry of `item` and others[k]; `others` ascend, and the diagonal is arbitrary.
+  virtual void read_row(Index item, Items others, double* out, Tile& tile) const = 0;
+
+  // The source among the given items, in that order. Only computed sources have one.
+  virtual std::unique_ptr<Source> subset(Items, Team&) const { return nullptr; }
+
+ private:
+  Shape shape_;
+};
+
+std::unique_ptr<Source> make_source(const SourceSpec& spec, Team& team);
+
+// The rough cost of reading every entry once, known before the source is made.
+double cycles_per_sweep(const SourceSpec& spec);
+inline Index size_of(const SourceSpec& spec) {
+  return spec.matrix.values ? spec.matrix.size : spec.table.rows;
+}
+
+enum class Precision { kExact, kScreen };
+
+// Calls use(rows, left, right) with `tile` holding each part of the ascending `rows` that reaches
+// right of the diagonal, from left to right. Rows that end before a tile's columns do are left out.
+template <class Use>
+void for_each_tile(const Source& source, Items rows, Tile& tile, Use use,
+                   Precision precision = Precision::kExact) {
+  const Index start = (rows[0] + 1) / Tile::kAlignment * Tile::kAlignment;
+  for (Index left = start; left < source.size(); left += source.width()) {
+    const Index right = std::min(source.size(), left + source.width());
+    const Index reaching = std::lower_bound(rows.begin(), rows.end(), right - 1) - rows.begin();
+    for (Index first = 0; first < reaching; first += Tile::kMaxRows) {
+      const Items some = rows.slice(first, std::min(reaching, first + Tile::kMaxRows));
+      precision == Precision::kExact ? source.read(some, left, right, tile)
+                                     : source.screen(some, left, right, tile);
+      use(some, left, right);
+    }
+  }
+}
+
+// Calls use(i, from, to, row, worker) for runs of columns that cover the upper triangle once.
+// One worker sees all of rows [b, b + Tile::kMaxRows), b a multiple of that, each left to right.
+template <class Use>
+void for_each_run(const Source& source, Team& team, Use use) {
+  PerWorker<Tile> tiles(team);
+  const std::vector<Index> items = index_range(0, source.size());
+  const auto read_rows = [&](Index first, Index last, int worker) {
+    Tile& tile = tiles[worker];
+    const auto use_tile = [&](Items rows, Index left, Index right) {
+      for (Index r = 0; r < rows.size(); ++r)
+        use(rows[r], std::max(left, rows[r] + 1), right, tile.row(r), worker);
+      if (source.is_computed() && right < source.size()) team.checkpoint(worker);
+    };
+    for_each_tile(source, Items(items).slice(first, last), tile, use_tile);
+  };
+  team.run_ranges(source.size(), Tile::kMaxRows, source.cycles_per_sweep(), read_rows);
+}
+
+}  // namespace fastmva

@@ -1,0 +1,1 @@
+"""Data and oracles that the tests share."""
