@@ -1,6 +1,7 @@
 """The condensed form of a matrix: its upper triangle, row by row."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,12 @@ def pairs_at(positions: Indices, size: int) -> tuple[Indices, Indices]:
     starts = items * size - items * (items + 1) // 2
     first = np.searchsorted(starts, positions, side="right") - 1
     return first, positions - starts[first] + first + 1
+
+
+def upper_rows(condensed: NDArray[Any], size: int) -> Iterator[NDArray[Any]]:
+    """Views of each item's entries with the items after it."""
+    for i in range(size - 1):
+        yield condensed[count_pairs(size) - count_pairs(size - i) :][: size - i - 1]
 
 
 def squareform(X: ArrayLike, force: str = "no", checks: bool = True) -> NDArray[Any]:

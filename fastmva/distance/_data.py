@@ -14,8 +14,9 @@ from fastmva._base.types import Floats, Names
 from fastmva._native import distance as native
 from fastmva._native.distance import Source
 from fastmva.distance._condensed import count_items, count_pairs
+from fastmva.distance._dissimilarity import Dissimilarity
 from fastmva.distance._metrics import prepare
-from fastmva.distance._square import looks_like_dissimilarities, read_square
+from fastmva.distance._square import align_square, looks_like_dissimilarities, read_square
 
 T = TypeVar("T")
 
@@ -91,6 +92,9 @@ def read_data(data: Any, metric: Any, options: dict[str, Any], argument: str = "
     precomputed = isinstance(metric, str) and metric == "precomputed"
     if precomputed and isinstance(data, np.ndarray) and data.flags.fnc:
         data = data.T  # the same matrix, if it is a valid one, and needs no copy
+    names = None
+    if isinstance(data, Dissimilarity):
+        data, names = data.condensed, data.names
     table = read_numbers(data, argument, keep_float32=True)
     values = table.values
     if values.ndim == 1 or precomputed:
@@ -100,9 +104,9 @@ def read_data(data: Any, metric: Any, options: dict[str, Any], argument: str = "
                 "has no metric to go to."
             )
         if values.ndim == 1:
-            return Data(Source(values, count_items(values, argument)), argument)
-        names = table.columns if table.names is None else table.names
-        return Data(Source(read_square(table, argument), len(values)), argument, names)
+            return Data(Source(values, count_items(values, argument)), argument, names)
+        table = align_square(table, argument)
+        return Data(Source(read_square(table, argument), len(values)), argument, table.names)
 
     if metric is None and looks_like_dissimilarities(values):
         raise ValueError(

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastmva._base.errors import listing, name_of
+from fastmva._base.names import match_names
 from fastmva._base.tables import Table
 from fastmva._native import distance as native
 from fastmva.distance._condensed import squareform
@@ -26,16 +27,27 @@ def looks_like_dissimilarities(values: NDArray[Any]) -> bool:
     return bool(largest > 0 and fault <= ROUNDING * largest)
 
 
+def align_square(table: Table, argument: str) -> Table:
+    """A square table with its items' names, and its columns in the order of its rows."""
+    square, names, columns = table.values, table.names, table.columns
+    if square.ndim != 2 or square.shape[0] != square.shape[1] or not len(square):
+        raise ValueError(f"{argument} must be a square matrix, but has shape {square.shape}.")
+    if names is None or columns is None:
+        return Table(square, columns, columns)
+    if set(names) == set(columns):
+        order = match_names(names, columns, argument, "column")
+        square = square if order is None else square.take(order, axis=1)
+    elif names.tolist() == list(range(len(names))):
+        names = columns
+    return Table(square, names, names)
+
+
 def read_square(table: Table, argument: str) -> NDArray[Any]:
-    """The dissimilarities of a square matrix: itself, or a condensed copy if it needs repair.
+    """The dissimilarities of an aligned square: itself, or a condensed copy if it needs repair.
 
     Only the upper triangle of the result counts. NaN and infinity are left for the method to judge.
     """
     square = table.values
-    if square.ndim != 2 or square.shape[0] != square.shape[1] or not len(square):
-        raise ValueError(
-            f"{argument} must be a square or condensed matrix, but has shape {square.shape}."
-        )
     found = native.survey(square)
     above, below = found["largest_above"], found["largest_below"]
     tolerance = ROUNDING * max(above, below)
@@ -49,9 +61,8 @@ def read_square(table: Table, argument: str) -> NDArray[Any]:
             f"{listing('row', off_zero, table.names)}. Are these similarities?"
         )
     is_lower = above == 0 and (below > 0 or found["missing_above"] > found["missing_below"])
-    gaps_agree = found["missing_above"] == found["missing_below"] == found["missing_both"]
-    if above and below and (found["asymmetry"] > tolerance or not gaps_agree):
-        raise _asymmetry(table, tolerance, argument)
+    if above and below:
+        require_symmetry(table, tolerance, argument, found)
     if not is_lower and found["smallest"] == 0:
         return square
     condensed = squareform(square.T if is_lower else square, checks=False)
@@ -59,14 +70,21 @@ def read_square(table: Table, argument: str) -> NDArray[Any]:
     return condensed
 
 
-def _asymmetry(table: Table, tolerance: float, argument: str) -> ValueError:
+def require_symmetry(
+    table: Table, tolerance: float, argument: str, found: "native.SquareSurvey | None" = None
+) -> None:
+    """Refuse a square whose triangles differ by more than `tolerance`, or in what they lack."""
     square = table.values
+    found = found or native.survey(square)
+    gaps_agree = found["missing_above"] == found["missing_below"] == found["missing_both"]
+    if gaps_agree and found["asymmetry"] <= tolerance:
+        return
     for i, row in enumerate(square):
         agrees = np.isclose(row, square[:, i], rtol=0, atol=tolerance, equal_nan=True)
         if not agrees.all():
             break
     j = int(agrees.argmin())
-    return ValueError(
+    raise ValueError(
         f"{argument} must be symmetric, but has {square[i, j]} from item "
         f"{name_of(i, table.names)} to item {name_of(j, table.names)} and {square[j, i]} back. "
         "Average it with its transpose if that is what you mean."
