@@ -1,3 +1,7 @@
 """How good a clustering is."""
 
-__all__: list[str] = []
+from fastmva.validation._compare import LabelComparison, compare_labels
+from fastmva.validation._medoids import Medoids, medoids
+from fastmva.validation._silhouette import Silhouette, silhouette
+
+__all__ = ["LabelComparison", "Medoids", "Silhouette", "compare_labels", "medoids", "silhouette"]

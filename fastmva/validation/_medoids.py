@@ -1,0 +1,113 @@
+"""What stands for each cluster of a partition: its medoid and its mean."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fastmva._base.labels import read_labels
+from fastmva._base.results import format_table, to_frame
+from fastmva._base.settings import memory_budget
+from fastmva._base.types import Floats, Indices, Names
+from fastmva._native import validation as native
+from fastmva.distance._data import read_data
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Medoids:
+    """What `medoids` returns. ``np.asarray`` of it gives the medoids.
+
+    Attributes
+    ----------
+    clusters, sizes
+        The distinct labels, and each one's number of items.
+    medoids
+        The position of each cluster's medoid among the items.
+    sums
+        Each medoid's sum of dissimilarities to its cluster.
+    means
+        Each cluster's mean of each column, in the table's own units; None unless `data` is a
+        table of numbers.
+    names, columns
+        The names of all the items and of the columns, or None.
+    """
+
+    clusters: Names
+    sizes: Indices
+    medoids: Indices
+    sums: Floats
+    means: Floats | None
+    names: Names | None
+    columns: Names | None
+
+    @property
+    def loss(self) -> float:
+        """The sum of the items' dissimilarities to their medoids."""
+        return float(self.sums.sum())
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each cluster: its size, its medoid's name and its means."""
+        import pandas as pd
+
+        means = pd.DataFrame(self.means, self.clusters, self.columns)
+        return pd.concat([to_frame(self._summary(), self.clusters), means], axis=1)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Indices:
+        return np.array(self.medoids, dtype=dtype, copy=copy)
+
+    def __repr__(self) -> str:
+        summary = self._summary()
+        cells = np.array(list(summary.values()), dtype=object).T
+        table = format_table(cells, self.clusters, list(summary))
+        return f"Medoids of {len(self.clusters):,} clusters: loss {self.loss:.6g}\n{table}"
+
+    def _summary(self) -> dict[str, Names]:
+        named = self.medoids if self.names is None else self.names[self.medoids]
+        return {"size": self.sizes, "medoid": named}
+
+
+def medoids(data: Any, labels: Any, *, metric: Any = None, **metric_options: Any) -> Medoids:
+    """Each cluster's most central item, and its means.
+
+    A medoid has the least sum of dissimilarities to its cluster; of equals, it is the first.
+
+    Parameters
+    ----------
+    data
+        A table, a condensed vector or a `Dissimilarity`.
+    labels
+        Each item's cluster, of any type. A Series is matched to the items by name.
+    metric, **metric_options
+        As in `pdist`; Euclidean by default, and ``"precomputed"`` for a square matrix.
+
+    Examples
+    --------
+    >>> found = fastmva.medoids([[0], [1], [5], [20], [30]], [0, 0, 0, 1, 1])
+    >>> found.medoids, found.means.ravel()
+    (array([1, 3]), array([ 2., 25.]))
+    """
+    items = read_data(data, metric, metric_options)
+    codes, clusters, names = read_labels(labels, items.size, items.names)
+    sums = np.empty(items.size)
+    items.run(native.sums_within, codes, memory_budget() / 2, sums)
+    sizes = np.bincount(codes)
+    central = np.lexsort((sums, codes))[np.cumsum(sizes) - sizes]
+    table = items.table
+    means = None if table is None else _group_means(table.values, codes, central)
+    columns = None if table is None else table.columns
+    return Medoids(clusters, sizes, central, sums[central], means, names, columns)
+
+
+def _group_means(values: Floats, codes: Indices, members: Indices) -> Floats:
+    """Sums offsets from one of each group's `members`, to keep their digits. NaN is left out."""
+    origins = np.nan_to_num(values[members].astype(np.float64))
+    means = np.full(origins.shape, np.nan)
+    for column, origin, mean in zip(values.T, origins.T, means.T, strict=True):
+        known = ~np.isnan(column)
+        counts = np.bincount(codes, known)
+        offsets = np.bincount(codes, np.where(known, column - origin[codes], 0))
+        np.divide(offsets, counts, out=mean, where=counts > 0)
+    return origins + means
