@@ -1,3 +1,7 @@
 """Clustering into a given number of groups."""
 
-__all__: list[str] = []
+from fastmva.partition._kmeans import kmeans
+from fastmva.partition._kmeans_result import KMeansResult
+from fastmva.partition._kmedoids import KMedoidsResult, kmedoids
+
+__all__ = ["KMeansResult", "KMedoidsResult", "kmeans", "kmedoids"]

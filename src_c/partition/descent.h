@@ -1,0 +1,44 @@
+// One start of k-means, from its first centres or labels down to a local optimum.
+#pragma once
+
+#include <optional>
+
+#include "partition/bounds.h"
+
+namespace fastmva::partitioning {
+
+class Descent {
+ public:
+  // Each row joins its nearest centre, unless `labels` are given.
+  Descent(const Points& points, Index k, PointArray centres, const Index* labels, Crew crew);
+
+  // Each returns whether it came to rest within `max_iter` passes over the rows.
+  bool lloyd(Index max_iter);
+  bool macqueen(Index max_iter);
+  bool hartigan(Index max_iter);
+
+  Index passes() const { return passes_; }
+  const Clusters& clusters() const { return clusters_; }
+  const std::vector<Label>& labels() const { return labels_; }
+
+ private:
+  // Each makes one pass, and returns how many rows it moved.
+  Index move_all_to_nearest();
+  Index move_each_to_nearest();
+  Index transfer_each();
+
+  Label best_transfer(const Doubt& doubt) const;
+  void fill_empty_clusters();
+  // The row must be in `point_`.
+  void move(Index row, Label to);
+
+  const Points& points_;
+  const Crew crew_;
+  Clusters clusters_;
+  std::vector<Label> labels_;
+  std::optional<Bounds> bounds_;
+  PointArray point_;
+  Index passes_ = 0;
+};
+
+}  // namespace fastmva::partitioning

@@ -1,0 +1,53 @@
+// A set of medoids, and each item's two nearest among them.
+#pragma once
+
+#include "distance/source.h"
+#include "partition/starts.h"
+
+namespace fastmva::partitioning {
+
+class Medoids {
+ public:
+  struct Neighbours {
+    double distance = kInfinity, second_distance = kInfinity;
+    std::int32_t nearest = 0, second = 0;
+  };
+
+  // Room for k, and none yet.
+  Medoids(const Source& source, Index k, Crew crew);
+
+  const std::vector<Index>& items() const { return items_; }
+  const std::vector<Neighbours>& neighbours() const { return neighbours_; }
+  bool includes(Index item) const { return is_medoid_[item]; }
+  double loss() const { return loss_; }
+
+  void add(Index item);
+
+  // Makes the swap if it lowers the loss by more than rounding could.
+  bool try_swap(Index cluster, Index item);
+
+  // Numbers the clusters in the order of their medoids; an item goes to the first among equals.
+  void sort();
+
+  // How many are not at distance 0 from an earlier one.
+  Index count_distinct() const;
+
+ private:
+  void measure(Index item, double* distances);
+  void offer(Index cluster, Index i);
+  void search(Index i);
+  void sum_loss();
+
+  const Source& source_;
+  const Crew crew_;
+  const std::vector<Index> everyone_;
+  std::vector<Index> items_;
+  std::vector<char> is_medoid_;
+  std::vector<Neighbours> neighbours_;
+  Buffer<double> storage_;
+  std::vector<double*> distances_;  // from each medoid, and then a spare row
+  Tile tile_;
+  double loss_ = 0;
+};
+
+}  // namespace fastmva::partitioning

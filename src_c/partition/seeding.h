@@ -1,0 +1,16 @@
+// Rows drawn to be the first centres.
+#pragma once
+
+#include "partition/points.h"
+#include "partition/starts.h"
+
+namespace fastmva::partitioning {
+
+// Without replacement, in proportion to their weights (Efraimidis and Spirakis 2006).
+PointArray random_seeds(const Points& points, Index k, Random& random, Crew crew);
+
+// Greedy k-means++ (Arthur and Vassilvitskii 2007): a few rows are drawn in proportion to their
+// squared distance from the seeds so far, and the one that lowers the sum of those most is kept.
+PointArray spread_seeds(const Points& points, Index k, Random& random, Crew crew);
+
+}  // namespace fastmva::partitioning

@@ -1,0 +1,93 @@
+// The best of several random starts, run side by side or each on all the threads.
+#pragma once
+
+#include <optional>
+
+#include "base/team.h"
+#include "partition/api.h"
+
+namespace fastmva::partitioning {
+
+// SplitMix64 (Steele, Lea and Flood 2014): unlike <random>, the same draws on every platform.
+class Random {
+ public:
+  explicit Random(Index seed) : state_(seed) {}
+
+  // Strictly between 0 and 1.
+  double uniform() {
+    std::uint64_t bits = state_ += 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return (double((bits ^ bits >> 31) >> 12) + 0.5) * 0x1p-52;
+  }
+
+  // One of [first, last), drawn in proportion to its mass; `first` if there is no mass.
+  template <class Mass>
+  Index draw(Index first, Index last, double total, Mass mass) {
+    double left = uniform() * total;
+    Index drawn = first;
+    for (Index i = first; i < last && left > 0; ++i) {
+      const double share = mass(i);
+      if (share > 0) drawn = i;
+      left -= share;
+    }
+    return drawn;
+  }
+
+ private:
+  std::uint64_t state_;
+};
+
+// The threads that one start has: a whole team, or one of its workers.
+class Crew {
+ public:
+  explicit Crew(Team& team, std::optional<int> only = {}) : team_(team), only_(only) {}
+
+  int size() const { return only_ ? 1 : team_.size(); }
+  void checkpoint(int member = 0) const { team_.checkpoint(only_.value_or(member)); }
+
+  // As Team::run, with members numbered below `size()`.
+  template <class Body>
+  void run(Index blocks, double cycles, Body body) const {
+    if (!only_) return team_.run(blocks, cycles, body);
+    for (Index block = 0; block < blocks; ++block) {
+      checkpoint();
+      body(block, 0);
+    }
+  }
+
+ private:
+  Team& team_;
+  std::optional<int> only_;
+};
+
+// Calls fit(start, crew) for each start, notes each result's `loss`, and returns the first result
+// with the least. `bytes` is what a start needs, and `cycles` the cost of them all.
+template <class Fit>
+auto best_start(Team& team, Index starts, double cycles, double bytes, double* losses, Fit fit) {
+  constexpr double kMostBytesSideBySide = 5e8;
+  using Result = decltype(fit(0, Crew(team)));
+  std::optional<Result> best;
+  Index winner = 0;
+  std::mutex mutex;
+  const auto run_start = [&](Index start, Crew crew) {
+    Result result = fit(start, crew);
+    losses[start] = result.loss;
+    std::lock_guard lock(mutex);
+    if (!best || std::pair(result.loss, start) < std::pair(best->loss, winner))
+      best = std::move(result), winner = start;
+  };
+  if (2 * starts > team.size() + 1 && bytes * team.size() <= kMostBytesSideBySide) {
+    team.set_progress(0, 1);
+    team.run(starts, cycles,
+             [&](Index start, int worker) { run_start(start, Crew(team, worker)); });
+  } else {
+    for (Index start = 0; start < starts; ++start) {
+      team.set_progress(double(start) / starts);
+      run_start(start, Crew(team));
+    }
+  }
+  return std::move(*best);
+}
+
+}  // namespace fastmva::partitioning
