@@ -1,3 +1,6 @@
 """Maps of items in a few dimensions."""
 
-__all__: list[str] = []
+from fastmva.ordination._classical import ClassicalScaling, classical_mds
+from fastmva.ordination._procrustes import Procrustes, procrustes
+
+__all__ = ["ClassicalScaling", "Procrustes", "classical_mds", "procrustes"]

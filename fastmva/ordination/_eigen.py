@@ -1,0 +1,106 @@
+"""The leading eigenvalues and eigenvectors of a symmetric matrix, largest first."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from fastmva._base.settings import require_memory
+from fastmva._base.types import Floats
+
+EPSILON = float(np.finfo(np.float64).eps)
+#: A pair has converged when its residual is this share of its eigenvalue.
+TOLERANCE = 1e-10
+#: The basis restarts when it holds this many blocks, and keeps the best third of its vectors.
+BLOCKS = 15
+#: Up to this order, LAPACK's whole solution costs less than any shortcut.
+SMALL = 300
+
+
+class Eigenpairs(NamedTuple):
+    values: Floats
+    vectors: Floats
+
+
+def dense_eigenpairs(matrix: Floats, k: int) -> Eigenpairs:
+    size = len(matrix)
+    if size > max(SMALL, 8 * k):
+        from scipy.linalg import eigh
+
+        values, vectors = eigh(matrix, subset_by_index=(size - k, size - 1), check_finite=False)
+        if len(values) == k:  # LAPACK's bisection can lose some of many equal eigenvalues
+            return Eigenpairs(values[::-1], vectors[:, ::-1])
+    values, vectors = np.linalg.eigh(matrix)
+    return Eigenpairs(values[::-1][:k], vectors[:, ::-1][:, :k])
+
+
+def require_dense_memory(size: int, remedy: str) -> None:
+    require_memory(32 * size**2, f"Solving a matrix of order {size:,}", remedy)
+
+
+def is_worth_iterating(size: int, width: int) -> bool:
+    return size > max(SMALL, 2 * BLOCKS * width)
+
+
+def lanczos(
+    multiply: Callable[[Floats], Floats],
+    size: int,
+    k: int,
+    *,
+    width: int,
+    steps: int,
+    known: Eigenpairs | None = None,
+) -> Eigenpairs | None:
+    """The k leading pairs besides those `known`, or None if `steps` products do not find them.
+
+    Block Lanczos (Golub and Underwood 1977) with full reorthogonalisation and thick restarts (Wu
+    and Simon 2000). Unlike one vector, a block of `width` >= k finds every copy of a repeated
+    eigenvalue, and shares each pass over the data.
+    """
+    locked = 0 if known is None else len(known.values)
+    known_norm = 0 if known is None else known.values[0]
+    room = BLOCKS * width
+    require_memory(12 * size * (locked + room), "The Lanczos basis", "Ask for fewer axes.")
+    storage = np.empty((size, locked + room), order="F")
+    if known is not None:
+        storage[:, :locked] = known.vectors
+    basis = storage[:, locked:]
+    projected = np.empty((room, room))
+    noise = np.random.default_rng(0)
+
+    block = _orthonormalise(noise.random((size, width)) - 0.5, storage[:, :locked])
+    used = 0
+    for _ in range(steps):
+        used += width
+        newest = slice(used - width, used)
+        basis[:, newest] = block
+        spanned = storage[:, : locked + used]
+        remainder = multiply(block)
+        overlaps = spanned.T @ remainder
+        remainder -= spanned @ overlaps
+        projected[newest, :used] = overlaps[locked:].T  # eigh reads the lower triangle
+
+        values, mixtures = dense_eigenpairs(projected[:used, :used], used)
+        norm = max(values[0], -values[-1])
+        rounding = 4 * EPSILON * math.sqrt(norm * max(norm, known_norm))
+        remainder -= spanned @ (spanned.T @ remainder)
+        residuals = np.linalg.norm(remainder @ mixtures[newest, :k], axis=0)
+        if (residuals <= np.maximum(TOLERANCE * np.abs(values[:k]), rounding)).all():
+            return Eigenpairs(values[:k], basis[:, :used] @ mixtures[:, :k])
+
+        # Noise below the rounding gives new directions to a block that has run out of them.
+        remainder += EPSILON * norm / math.sqrt(size) * (noise.random((size, width)) - 0.5)
+        block = _orthonormalise(np.linalg.qr(remainder)[0], spanned)
+        if used == room:
+            used = BLOCKS // 3 * width
+            basis[:, :used] = basis @ mixtures[:, :used]
+            projected[:used, :used] = np.diag(values[:used])
+    return None
+
+
+def _orthonormalise(block: Floats, against: Floats) -> Floats:
+    """For a well-conditioned block, as Cholesky's QR needs."""
+    block = block - against @ (against.T @ block)
+    orthonormal: Floats = block @ np.linalg.inv(np.linalg.cholesky(block.T @ block)).T
+    return orthonormal

@@ -1,0 +1,96 @@
+"""The truncated singular value decomposition under components, correspondence and scaling.
+
+It goes by the Gram matrix, which is quick but squares the condition number. Where that would cost
+digits, a second look at the table wins them back.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastmva._base.types import Floats
+from fastmva.ordination._axes import ratio
+from fastmva.ordination._eigen import (
+    Eigenpairs,
+    dense_eigenpairs,
+    is_worth_iterating,
+    lanczos,
+    require_dense_memory,
+)
+from fastmva.ordination._matrices import Matrix, strips, sum_of_grams
+
+#: An eigenvalue of a Gram matrix that is at least this share of the largest keeps 11 digits.
+TRUSTED = 1e-5
+
+
+class Decomposition(NamedTuple):
+    singular_values: Floats
+    #: The right singular vectors, as columns.
+    vectors: Floats
+    #: The matrix times those.
+    scores: Floats
+
+
+def decompose(matrix: Matrix, k: int) -> Decomposition:
+    """The k leading axes, with any signs. k is from 1 to the shorter side."""
+    rows, columns = matrix.shape
+    # Iteration does not mind a table that is a little wide, which saves transposing it.
+    if columns <= rows or (columns <= 2 * rows and is_worth_iterating(rows, matrix.block_width(k))):
+        singular_values, vectors = _right_vectors(matrix, k)
+        return Decomposition(singular_values, vectors, matrix.times(vectors))
+    tall = matrix.transposed()
+    singular_values, left = _right_vectors(tall, k)
+    vectors, triangle = np.linalg.qr(tall.times(left))
+    return Decomposition(
+        singular_values, vectors, left * np.copysign(singular_values, triangle.diagonal())
+    )
+
+
+def _right_vectors(matrix: Matrix, k: int) -> tuple[Floats, Floats]:
+    size = matrix.shape[1]
+    if is_worth_iterating(size, matrix.block_width(k)) and (found := _iterate(matrix, k)):
+        return found
+    require_dense_memory(size, "Ask for fewer axes.")
+    gram = matrix.gram()
+    values, vectors = dense_eigenpairs(gram, k)
+    if _are_trusted(values, matrix):
+        return np.sqrt(values), vectors
+    singular_values, vectors = _refine(matrix, dense_eigenpairs(gram, size).vectors)
+    return singular_values[:k], vectors[:, :k]
+
+
+def _iterate(matrix: Matrix, k: int) -> tuple[Floats, Floats] | None:
+    """Lanczos, again without the larger axes for as long as they drown the smaller."""
+    size, width = matrix.shape[1], matrix.block_width(k)
+    steps = matrix.patience(width)
+    known, wanted = None, k
+    while wanted:
+        found = lanczos(matrix.gram_times, size, wanted, width=width, steps=steps, known=known)
+        if found is None:
+            return None
+        if known is None and _are_trusted(found.values, matrix):
+            return np.sqrt(found.values), found.vectors
+        kept = int((found.values > TRUSTED * found.values[0]).sum()) or wanted
+        values, vectors = found.values[:kept], found.vectors[:, :kept]
+        if known is not None:
+            values, vectors = np.r_[known.values, values], np.c_[known.vectors, vectors]
+        known, wanted = Eigenpairs(values, vectors), wanted - kept
+    return _refine(matrix, vectors)
+
+
+def _are_trusted(eigenvalues: Floats, matrix: Matrix) -> bool:
+    return bool(eigenvalues[-1] > TRUSTED * (eigenvalues[0] + matrix.cancelled))
+
+
+def _refine(matrix: Matrix, vectors: Floats) -> tuple[Floats, Floats]:
+    """The decomposition within the span of nearly singular vectors, as accurate as LAPACK's.
+
+    Their scores are nearly orthogonal, so a Gram matrix of unit scores loses nothing (Yamamoto et
+    al. 2015, on CholeskyQR2), and its root has the singular values of the table.
+    """
+    gram = sum_of_grams(strip.times(vectors) for strip in strips(matrix))
+    lengths = np.sqrt(gram.diagonal())
+    values, turn = np.linalg.eigh(ratio(ratio(gram, lengths), lengths[:, None]))
+    root = np.sqrt(values.clip(min=0))[:, None] * turn.T * lengths
+    _, singular_values, rotation = np.linalg.svd(root)
+    return singular_values, vectors @ rotation.T

@@ -1,0 +1,11 @@
+// Products with the matrix of squared dissimilarities, in one sweep of its upper triangle.
+#pragma once
+
+#include "ordination/api.h"
+
+namespace fastmva {
+
+double squares_times(const Host& host, const SourceSpec& spec, double weight, double constant,
+                     const Table& vectors, double* out);
+
+}  // namespace fastmva

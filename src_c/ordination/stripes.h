@@ -1,0 +1,86 @@
+// Sums of matrices over the rows of a table, with the same bits for any number of threads.
+#pragma once
+
+#include "base/simd.h"
+#include "base/team.h"
+#include "distance/api.h"
+
+namespace fastmva {
+
+// A matrix of zeros, at first, whose sides are padded so that register tiles need no edge cases.
+class Padded {
+ public:
+  static constexpr Index kStep = 8;
+
+  Padded() = default;
+  Padded(Index rows, Index columns)
+      : rows_(round_up(rows, kStep)),
+        columns_(round_up(columns, kStep)),
+        stride_(columns_ | kStep),  // an odd number of cache lines, to spread over the sets
+        values_(rows_ * stride_) {
+    clear();
+  }
+  explicit Padded(const Table& table) : Padded(table.rows, table.columns) {
+    for (Index i = 0; i < table.rows; ++i) std::copy_n(table.row(i), table.columns, row(i));
+  }
+
+  Index rows() const { return rows_; }
+  Index columns() const { return columns_; }
+  Index stride() const { return stride_; }
+  double* row(Index i) const { return values_.data() + i * stride_; }
+
+  void clear(Index first_row = 0) { std::fill(row(first_row), row(rows_), 0.0); }
+
+  void add(const Padded& other) {
+    for (Index k = 0; k < values_.size(); k += kLanes)
+      store(&values_[k], load(&values_[k]) + load(&other.values_[k]));
+  }
+
+  void copy_corner(Index rows, Index columns, double* out) const {
+    for (Index i = 0; i < rows; ++i) std::copy_n(row(i), columns, out + i * columns);
+  }
+
+ private:
+  Index rows_ = 0, columns_ = 0, stride_ = 0;
+  Buffer<double> values_;
+};
+
+// Deals bands of rows to a few stripes, each of which adds up a matrix of its own.
+class Stripes {
+ public:
+  static constexpr Index kBand = 48;
+
+  Stripes(Index items, Index rows, Index columns) : items_(items), rows_(rows), columns_(columns) {
+    Index count = 1;
+    while (count < kMostStripes && 2 * count * kLeastItems <= items) count *= 2;
+    parts_.resize(count);
+  }
+
+  // Calls body(first, last, part, worker) for each band, and returns the parts as merged in order.
+  template <class Body, class Merge>
+  const Padded& fold(Team& team, double cycles, Body body, Merge merge) {
+    const Index count = parts_.size();
+    team.run(count, cycles, [&](Index stripe, int worker) {
+      parts_[stripe] = Padded(rows_, columns_);
+      for (Index first = stripe * kBand; first < items_; first += count * kBand) {
+        body(first, min(items_, first + kBand), parts_[stripe], worker);
+        team.checkpoint(worker);
+      }
+    });
+    for (Index stripe = 1; stripe < count; ++stripe) merge(parts_[0], parts_[stripe]);
+    return parts_[0];
+  }
+
+  template <class Body>
+  const Padded& sum(Team& team, double cycles, Body body) {
+    return fold(team, cycles, body, [](Padded& total, const Padded& part) { total.add(part); });
+  }
+
+ private:
+  static constexpr Index kMostStripes = 32, kLeastItems = 384;
+
+  Index items_, rows_, columns_;
+  std::vector<Padded> parts_;
+};
+
+}  // namespace fastmva
