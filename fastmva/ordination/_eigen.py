@@ -50,21 +50,22 @@ def lanczos(
     *,
     width: int,
     steps: int,
-    known: Eigenpairs | None = None,
+    known: Floats | None = None,
+    hidden: float = 0,
 ) -> Eigenpairs | None:
-    """The k leading pairs besides those `known`, or None if `steps` products do not find them.
+    """The k leading pairs besides the `known` vectors, or None if `steps` products fall short.
 
     Block Lanczos (Golub and Underwood 1977) with full reorthogonalisation and thick restarts (Wu
     and Simon 2000). Unlike one vector, a block of `width` >= k finds every copy of a repeated
-    eigenvalue, and shares each pass over the data.
+    eigenvalue, and shares each pass over the data. `hidden` is the largest eigenvalue that was taken
+    out of a Gram matrix; its rounding stays in the products.
     """
-    locked = 0 if known is None else len(known.values)
-    known_norm = 0 if known is None else known.values[0]
+    locked = 0 if known is None else known.shape[1]
     room = BLOCKS * width
     require_memory(12 * size * (locked + room), "The Lanczos basis", "Ask for fewer axes.")
     storage = np.empty((size, locked + room), order="F")
     if known is not None:
-        storage[:, :locked] = known.vectors
+        storage[:, :locked] = known
     basis = storage[:, locked:]
     projected = np.empty((room, room))
     noise = np.random.default_rng(0)
@@ -83,7 +84,7 @@ def lanczos(
 
         values, mixtures = dense_eigenpairs(projected[:used, :used], used)
         norm = max(values[0], -values[-1])
-        rounding = 4 * EPSILON * math.sqrt(norm * max(norm, known_norm))
+        rounding = 4 * EPSILON * math.sqrt(norm * max(norm, hidden))
         remainder -= spanned @ (spanned.T @ remainder)
         residuals = np.linalg.norm(remainder @ mixtures[newest, :k], axis=0)
         if (residuals <= np.maximum(TOLERANCE * np.abs(values[:k]), rounding)).all():

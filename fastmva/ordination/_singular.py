@@ -4,6 +4,7 @@ It goes by the Gram matrix, which is quick but squares the condition number. Whe
 digits, a second look at the table wins them back.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,6 @@ import numpy as np
 from fastmva._base.types import Floats
 from fastmva.ordination._axes import ratio
 from fastmva.ordination._eigen import (
-    Eigenpairs,
     dense_eigenpairs,
     is_worth_iterating,
     lanczos,
@@ -62,20 +62,17 @@ def _right_vectors(matrix: Matrix, k: int) -> tuple[Floats, Floats]:
 def _iterate(matrix: Matrix, k: int) -> tuple[Floats, Floats] | None:
     """Lanczos, again without the larger axes for as long as they drown the smaller."""
     size, width = matrix.shape[1], matrix.block_width(k)
-    steps = matrix.patience(width)
-    known, wanted = None, k
-    while wanted:
-        found = lanczos(matrix.gram_times, size, wanted, width=width, steps=steps, known=known)
+    solve = partial(lanczos, matrix.gram_times, size, width=width, steps=matrix.patience(width))
+    known, hidden = np.empty((size, 0)), matrix.cancelled
+    while (wanted := k - known.shape[1]) > 0:
+        found = solve(wanted, known=known, hidden=hidden)
         if found is None:
             return None
-        if known is None and _are_trusted(found.values, matrix):
+        if wanted == k and _are_trusted(found.values, matrix):
             return np.sqrt(found.values), found.vectors
         kept = int((found.values > TRUSTED * found.values[0]).sum()) or wanted
-        values, vectors = found.values[:kept], found.vectors[:, :kept]
-        if known is not None:
-            values, vectors = np.r_[known.values, values], np.c_[known.vectors, vectors]
-        known, wanted = Eigenpairs(values, vectors), wanted - kept
-    return _refine(matrix, vectors)
+        known, hidden = np.hstack([known, found.vectors[:, :kept]]), max(hidden, found.values[0])
+    return _refine(matrix, known)
 
 
 def _are_trusted(eigenvalues: Floats, matrix: Matrix) -> bool:

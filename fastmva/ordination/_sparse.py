@@ -1,0 +1,92 @@
+"""Sparse tables: reading them, and centring them without filling them in."""
+
+from typing import Any
+
+import numpy as np
+
+from fastmva._base.errors import listing
+from fastmva._base.scaling import Scale, column_scales
+from fastmva._base.tables import NUMERIC_KINDS, Table
+from fastmva._base.types import Floats, Indices
+from fastmva.ordination._centring import CentredTable, require_representable
+from fastmva.ordination._matrices import SparseMatrix
+
+
+def read_sparse(table: Any, argument: str = "table") -> Any:
+    """A checked float64 copy in compressed rows, with no repeated or zero entries."""
+    from scipy.sparse import csr_array
+
+    if table.dtype.kind not in NUMERIC_KINDS:
+        raise TypeError(f"{argument} must hold real numbers, not {table.dtype}.")
+    if table.ndim != 2 or not all(table.shape):
+        raise ValueError(f"{argument} must have rows and columns, but has shape {table.shape}.")
+    values = csr_array(table.astype(np.float64, copy=True))
+    values.sum_duplicates()
+    values.eliminate_zeros()
+    if (bad := ~np.isfinite(values.data)).any():
+        raise ValueError(
+            f"{argument} has missing or infinite values in {locate(values, bad)}. "
+            "Drop or fill them first."
+        )
+    return values
+
+
+def entry_rows(values: Any) -> Indices:
+    """The row of each stored entry."""
+    return np.repeat(np.arange(values.shape[0]), np.diff(values.indptr))
+
+
+def locate(values: Any, entries: Any) -> str:
+    rows, columns = np.unique(entry_rows(values)[entries]), np.unique(values.indices[entries])
+    return f"{listing('row', rows)} ({listing('column', columns)})"
+
+
+def centre_sparse(values: Any, scale: Scale) -> CentredTable:
+    """Centre what `read_sparse` gave, in place."""
+    size, width = values.shape
+    entries, columns = values.data, values.indices
+    zeros = size - np.bincount(columns, minlength=width)
+    lowest, highest = (np.where(zeros, 0, start) for start in (np.inf, -np.inf))
+    np.minimum.at(lowest, columns, entries)
+    np.maximum.at(highest, columns, entries)
+    with np.errstate(over="ignore"):
+        ranges = highest - lowest
+    require_representable(ranges, "table")
+    if scale:
+        column_scales(Table(np.array([lowest, highest])), "range")  # names any constant columns
+
+    # Only a column with no zeros can have a mean that dwarfs its spread, and it can be shifted.
+    shift = np.where(zeros, 0, lowest)
+    unit = 1.0 if scale else float(ranges.max()) or 1.0
+    weight = 1 / ranges if scale else np.full(width, 1 / unit)
+    entries -= shift[columns]
+    entries *= weight[columns]
+    means = np.bincount(columns, entries, width) / size
+    squares = np.bincount(columns, (entries - means[columns]) ** 2, width) + zeros * means**2
+    if scale and scale != "range":
+        spreads = np.sqrt(squares / (size - 1))
+        entries /= spreads[columns]
+        weight, means, squares = weight / spreads, means / spreads, squares / spreads**2
+    matrix = SparseMatrix(values, np.ones(size), means)
+    centring = np.array([shift, weight, means])
+    return CentredTable(matrix, centring, squares, 1 / weight if scale else None, unit)
+
+
+def centre_like(values: Any, centring: Floats) -> SparseMatrix:
+    """Centre what `read_sparse` gave as another table was, in place."""
+    shift, weight, offset = centring
+    size = values.shape[0]
+    # As in `centre_sparse`, a column with no zeros is shifted before any product.
+    exact = np.where(np.bincount(values.indices, minlength=len(shift)) == size, shift, 0)
+    values.data = (values.data - exact[values.indices]) * weight[values.indices]
+    return SparseMatrix(values, np.ones(size), (shift - exact) * weight + offset)
+
+
+def read_new_sparse(new: Any, count: int) -> Any:
+    """Sparse rows for `transform`, with the `count` columns of a fit."""
+    values = read_sparse(new, "new")
+    if values.shape[1] != count:
+        raise ValueError(
+            f"new must have the {count} columns of the fitted table, not {values.shape[1]}."
+        )
+    return values
