@@ -110,4 +110,5 @@ def _group_means(values: Floats, codes: Indices, members: Indices) -> Floats:
         counts = np.bincount(codes, known)
         offsets = np.bincount(codes, np.where(known, column - origin[codes], 0))
         np.divide(offsets, counts, out=mean, where=counts > 0)
-    return origins + means
+    means += origins
+    return means

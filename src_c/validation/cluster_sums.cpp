@@ -8,7 +8,7 @@
 
 namespace fastmva {
 
-Clusters::Clusters(Partitions partitions, Index items)
+PooledClusters::PooledClusters(Partitions partitions, Index items)
     : partitions_(partitions), items_(items), firsts_{0} {
   for (Index partition = 0; partition < partitions.count; ++partition) {
     const Items labels(partitions.labels + partition * items, items);
@@ -32,7 +32,7 @@ struct alignas(64) Turn {
 
 class Sweep {
  public:
-  Sweep(const Source& source, Team& team, const Clusters& clusters, double spare_bytes)
+  Sweep(const Source& source, Team& team, const PooledClusters& clusters, double spare_bytes)
       : source_(source),
         team_(team),
         clusters_(clusters),
@@ -154,7 +154,7 @@ class Sweep {
 
   const Source& source_;
   Team& team_;
-  const Clusters& clusters_;
+  const PooledClusters& clusters_;
   const std::vector<Index> items_;
   const Index strips_, per_strip_;
   const bool has_ledger_;
@@ -164,8 +164,8 @@ class Sweep {
 
 }  // namespace
 
-void sum_by_cluster(const Source& source, Team& team, const Clusters& clusters, double spare_bytes,
-                    const UseSums& use) {
+void sum_by_cluster(const Source& source, Team& team, const PooledClusters& clusters,
+                    double spare_bytes, const UseSums& use) {
   Sweep(source, team, clusters, spare_bytes).run(use);
 }
 

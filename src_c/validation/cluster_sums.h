@@ -9,9 +9,9 @@
 namespace fastmva {
 
 // The clusters of several partitions, numbered in one run.
-class Clusters {
+class PooledClusters {
  public:
-  Clusters(Partitions partitions, Index items);
+  PooledClusters(Partitions partitions, Index items);
 
   Index partitions() const { return partitions_.count; }
   Index count() const { return sizes_.size(); }
@@ -34,7 +34,7 @@ constexpr Index kStrip = Tile::kAlignment;
 using UseSums = std::function<void(Index first, Index last, const double* sums)>;
 
 // Checks the entries too. Every sum adds its terms in the items' order, whatever `spare_bytes` is.
-void sum_by_cluster(const Source& source, Team& team, const Clusters& clusters, double spare_bytes,
-                    const UseSums& use);
+void sum_by_cluster(const Source& source, Team& team, const PooledClusters& clusters,
+                    double spare_bytes, const UseSums& use);
 
 }  // namespace fastmva

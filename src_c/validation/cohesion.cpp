@@ -7,7 +7,7 @@ namespace fastmva {
 void silhouettes(const Host& host, const SourceSpec& spec, Partitions partitions,
                  double spare_bytes, double* widths, Index* neighbors) {
   const Index size = size_of(spec);
-  const Clusters clusters(partitions, size);
+  const PooledClusters clusters(partitions, size);
   Team team(host, cycles_per_sweep(spec));
   const auto source = make_source(spec, team);
   const auto finish = [&](Index first, Index last, const double* sums) {
@@ -34,10 +34,10 @@ void silhouettes(const Host& host, const SourceSpec& spec, Partitions partitions
 void sums_within(const Host& host, const SourceSpec& spec, const Index* labels, double spare_bytes,
                  double* sums) {
   const Index size = size_of(spec);
-  const Clusters clusters({labels, 1}, size);
+  const PooledClusters clusters({labels, 1}, size);
   Team team(host, cycles_per_sweep(spec));
   const auto source = make_source(spec, team);
-  const auto sum_among = [&](const Source& among, const Clusters& groups, Items items) {
+  const auto sum_among = [&](const Source& among, const PooledClusters& groups, Items items) {
     sum_by_cluster(among, team, groups, spare_bytes, [&](Index first, Index last, auto* found) {
       for (Index k = first; k < last; ++k)
         sums[items[k]] = found[groups.of(0, k) * kStrip + k - first];
@@ -57,7 +57,7 @@ void sums_within(const Host& host, const SourceSpec& spec, const Index* labels, 
     if (items.empty()) continue;
     team.checkpoint();
     team.set_progress(done / size, (done + items.size()) / size);
-    sum_among(*source->subset(items, team), Clusters({zeros.data(), 1}, items.size()), items);
+    sum_among(*source->subset(items, team), PooledClusters({zeros.data(), 1}, items.size()), items);
     done += items.size();
   }
 }
