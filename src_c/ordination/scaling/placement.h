@@ -1,0 +1,12 @@
+// Placing new items in a map that stays as it is.
+#pragma once
+
+#include "ordination/scaling/api.h"
+
+namespace fastmva {
+
+// Writes one row of `points` for each new item.
+void place_items(const Host& host, const double* map, Index items, Index axes,
+                 const NewItems& new_items, double* points);
+
+}  // namespace fastmva
