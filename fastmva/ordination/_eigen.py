@@ -57,8 +57,8 @@ def lanczos(
 
     Block Lanczos (Golub and Underwood 1977) with full reorthogonalisation and thick restarts (Wu
     and Simon 2000). Unlike one vector, a block of `width` >= k finds every copy of a repeated
-    eigenvalue, and shares each pass over the data. `hidden` is the largest eigenvalue that was taken
-    out of a Gram matrix; its rounding stays in the products.
+    eigenvalue, and shares each pass over the data. `hidden` is the largest eigenvalue that was
+    taken out of a Gram matrix; its rounding stays in the products.
     """
     locked = 0 if known is None else known.shape[1]
     room = BLOCKS * width
@@ -68,7 +68,7 @@ def lanczos(
         storage[:, :locked] = known
     basis = storage[:, locked:]
     projected = np.empty((room, room))
-    noise = np.random.default_rng(0)
+    noise = np.random.default_rng(locked)  # known vectors may lie in the span of an earlier start
 
     block = _orthonormalise(noise.random((size, width)) - 0.5, storage[:, :locked])
     used = 0

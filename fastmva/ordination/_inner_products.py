@@ -87,8 +87,9 @@ class InnerProducts:
                 return products
             probed = replace(products, cailliez=products.cailliez + probe)._times(vector)
             slope = ((vector.T @ probed).item() - value) / probe - probe / 2
-            constant = products.cailliez + math.sqrt(slope**2 - 2 * value) - slope
-            products = self.corrected(self.data, self.unit, constant, 0)
+            root = math.sqrt(slope**2 - 2 * value)
+            step = root - slope if slope < 0 else -2 * value / (root + slope)  # neither cancels
+            products = self.corrected(self.data, self.unit, products.cailliez + step, 0)
 
     def _most_negative(self) -> tuple[float, Floats]:
         """The lowest eigenvalue, or 0 if it is not below rounding, and its vector."""

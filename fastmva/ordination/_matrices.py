@@ -44,13 +44,13 @@ class DenseMatrix:
     def gram(self) -> Floats:
         if self.shape[1] <= KERNEL_WIDTH:
             return native.gram(self.values, self.centring)
-        return sum_of_grams(strip.to_array() for strip in strips(self))
+        return sum_of_grams(self.rows(rows).to_array() for rows in strips(*self.shape))
 
     def times(self, vectors: Floats) -> Floats:
         if min(vectors.shape) <= KERNEL_WIDTH:
             return native.times(self.values, self.centring, np.ascontiguousarray(vectors))
         product = np.empty((self.shape[0], vectors.shape[1]))
-        for rows in _strip_slices(self):
+        for rows in strips(*self.shape):
             np.matmul(self.rows(rows).to_array(), vectors, out=product[rows])
         return product
 
@@ -127,8 +127,10 @@ class SparseMatrix:
 Matrix: TypeAlias = DenseMatrix | SparseMatrix
 
 
-def strips(matrix: Any) -> Iterator[Any]:
-    return (matrix.rows(rows) for rows in _strip_slices(matrix))
+def strips(rows: int, width: int) -> Iterator[slice]:
+    """Ranges of rows that are small enough to make dense, `width` columns wide."""
+    step = max(STRIP // width, 256)
+    return (slice(first, first + step) for first in range(0, rows, step))
 
 
 def sum_of_grams(arrays: Iterator[Floats]) -> Floats:
@@ -137,9 +139,3 @@ def sum_of_grams(arrays: Iterator[Floats]) -> Floats:
     for array in arrays:
         gram += array.T @ array
     return gram
-
-
-def _strip_slices(matrix: Matrix) -> Iterator[slice]:
-    rows, columns = matrix.shape
-    step = max(STRIP // columns, 256)
-    return (slice(first, first + step) for first in range(0, rows, step))

@@ -11,7 +11,7 @@ from fastmva._base.names import match_names
 from fastmva._base.types import Floats, Indices, Names
 from fastmva.ordination._categories import Categories, read_categories
 from fastmva.ordination._correspondence import ProfileMap
-from fastmva.ordination._profiles import NEGLIGIBLE, analyse, squared_distances
+from fastmva.ordination._profiles import NEGLIGIBLE, analyse, distances_from, squared_distances
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -141,4 +141,4 @@ def _burt_distances(indicator: Any, mass: Floats, count: int, adjusted: bool) ->
         own = (1 / (count * mass) - 1) / count
         squares = np.where(squares - own > NEGLIGIBLE * squares, squares - own, 0)
         squares *= count / (count - 1)
-    return np.sqrt(squares)
+    return distances_from(squares)

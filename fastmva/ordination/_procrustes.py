@@ -61,12 +61,6 @@ def fit_shapes(target: Shape, source: Shape, scale: bool = True, reflect: bool =
     return Fit(rotation, factor, correlation, factor * source.size * (source.form @ rotation))
 
 
-def align(target: Floats, source: Floats, scale: bool = True) -> Floats:
-    """`source` fitted to `target`, both finite arrays of one shape."""
-    shape = Shape.of(target)
-    return fit_shapes(shape, Shape.of(source), scale).centred + shape.centre
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Procrustes:
     """The result of `procrustes`: ``aligned = scale * source @ rotation + translation``.

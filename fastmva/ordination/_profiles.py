@@ -103,7 +103,7 @@ def analyse(counts: Any, row_totals: Floats, column_totals: Floats, k: int) -> A
     singular_values = pad_columns(singular_values * is_real, k)
 
     def side(standard: Floats, mass: Floats, inertia: Floats) -> Profiles:
-        distance, is_extra = _distance(inertia / mass), np.zeros(len(mass), bool)
+        distance, is_extra = distances_from(inertia / mass), np.zeros(len(mass), bool)
         return Profiles(standard * singular_values, standard, mass, distance, is_extra, None)
 
     row_standard = ratio(pad_columns(principal * signs, k), singular_values)
@@ -120,7 +120,7 @@ def project(counts: Any, totals: Floats, other: Profiles, singular_values: Float
     principal = counts @ other.standard / totals[:, None]
     squares = squared_distances(counts, totals, other.mass)
     standard, mass = ratio(principal, singular_values), np.zeros(len(totals))
-    return Profiles(principal, standard, mass, _distance(squares), mass == 0, None)
+    return Profiles(principal, standard, mass, distances_from(squares), mass == 0, None)
 
 
 def squared_distances(counts: Any, totals: Floats, average: Floats) -> Floats:
@@ -139,7 +139,8 @@ def interleave(active: Profiles, extra: Profiles, is_extra: NDArray[np.bool_]) -
     return Profiles(**arrays, names=None)
 
 
-def _distance(squares: Floats) -> Floats:
+def distances_from(squares: Floats) -> Floats:
+    """The roots, with rounding made 0."""
     return np.sqrt(squares * (squares > NEGLIGIBLE**2))
 
 

@@ -85,7 +85,8 @@ def _refine(matrix: Matrix, vectors: Floats) -> tuple[Floats, Floats]:
     Their scores are nearly orthogonal, so a Gram matrix of unit scores loses nothing (Yamamoto et
     al. 2015, on CholeskyQR2), and its root has the singular values of the table.
     """
-    gram = sum_of_grams(strip.times(vectors) for strip in strips(matrix))
+    ranges = strips(matrix.shape[0], vectors.shape[1])
+    gram = sum_of_grams(matrix.rows(rows).times(vectors) for rows in ranges)
     lengths = np.sqrt(gram.diagonal())
     values, turn = np.linalg.eigh(ratio(ratio(gram, lengths), lengths[:, None]))
     root = np.sqrt(values.clip(min=0))[:, None] * turn.T * lengths

@@ -254,3 +254,13 @@ def test_rounded_singular_correlations_are_accepted():
 def test_bad_covariances(matrix, message):
     with pytest.raises(ValueError, match=message):
         fastmva.pca_from_covariance(matrix)
+
+
+@pytest.mark.parametrize("groups", [2, 3, 4])
+@pytest.mark.parametrize("seed", range(3))
+def test_iteration_survives_a_table_of_few_distinct_rows_and_columns(groups, seed):
+    rng = np.random.default_rng(seed)
+    table = 1.0 * (rng.integers(groups, size=(450, 1)) == rng.integers(groups, size=400))
+    sdev = naive_components(table, 7)[0]
+    for form in np.asarray, sparse.csr_array:
+        assert_allclose(fastmva.pca(form(table), 7).sdev, sdev, rtol=1e-12, atol=1e-13)
