@@ -88,13 +88,17 @@ def require_memory(needed: float, job: str, remedy: str, *, budgeted: bool = Tru
     """
     if needed < SMALL_JOB and current.get().max_memory is None:
         return
+    too_much = budgeted and needed > memory_budget()
+    if too_much or (needed >= SMALL_JOB and needed > machine.free_memory()):
+        raise memory_error(needed, job, remedy, budgeted=budgeted)
+
+
+def memory_error(needed: float, job: str, remedy: str, *, budgeted: bool = True) -> MemoryError:
     if budgeted and needed > memory_budget():
         limit = f"max_memory is {in_bytes(memory_budget())}"
-    elif needed >= SMALL_JOB and needed > (free := machine.free_memory()):
-        limit = f"only {in_bytes(free)} are free"
     else:
-        return
-    raise MemoryError(f"{job} needs {in_bytes(needed)}, but {limit}. {remedy}")
+        limit = f"only {in_bytes(machine.free_memory())} are free"
+    return MemoryError(f"{job} needs {in_bytes(needed)}, but {limit}. {remedy}")
 
 
 class ThreadLimit(threadpoolctl.LibController):  # type: ignore[misc]

@@ -25,8 +25,9 @@ EuclideanObservations::EuclideanObservations(const Table& a, const Table& b,
   if (a.columns >= kWideTable) exact_.emplace(a, b, team);
 }
 
-void EuclideanObservations::prepare_screen(Team& team) {
+bool EuclideanObservations::prepare_screen(Team& team) {
   if (!rough_) rough_.emplace(a_, b_, team);
+  return true;
 }
 
 void EuclideanObservations::read(Items rows, Index left, Index right, Tile& tile) const {

@@ -33,7 +33,7 @@ class EuclideanObservations final : public Observations {
 
   void read(Items rows, Index left, Index right, Tile& tile) const override;
   void read_pairs(Items a, Items b, double* out, Tile& tile) const override;
-  void prepare_screen(Team& team) override;
+  bool prepare_screen(Team& team) override;
   void screen(Items rows, Index left, Index right, Tile& tile) const override;
 
  private:

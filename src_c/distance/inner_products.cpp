@@ -17,31 +17,31 @@ std::vector<double> central_values(const Table& table) {
   return centre;
 }
 
-double farthest_from(const std::vector<double>& centre, const Table& table) {
+}  // namespace
+
+double farthest_from(const double* centre, const Table& table) {
   Vec farthest{};
   for (Index i = 0; i < table.rows; ++i)
     for (Index k = 0; k < table.columns; k += kLanes) {
       const Index rest = table.columns - k;
       farthest =
-          max(farthest, abs(load_first(table.row(i) + k, rest) - load_first(&centre[k], rest)));
+          max(farthest, abs(load_first(table.row(i) + k, rest) - load_first(centre + k, rest)));
     }
   return max_of(farthest);
 }
 
-}  // namespace
-
 template <class T>
-InnerProducts<T>::InnerProducts(const Table& a, const Table& b, Team& team)
+InnerProducts<T>::InnerProducts(const Points& a, const Points& b, Team& team)
     : a_(a),
-      columns_(b.columns),
-      centre_(central_values(b)),
-      panels_(round_up(b.rows, kWidth) * columns_),
-      norms_(round_up(b.rows, kWidth)) {
+      columns_(b.table.columns),
+      centre_(central_values(b.table)),
+      panels_(round_up(b.count, kWidth) * columns_),
+      norms_(round_up(b.count, kWidth)) {
   const double roundoff = std::numeric_limits<T>::epsilon() / 2;
   const double additions = min(columns_, kDepth) + columns_ / kDepth + columns_ / (4 * kLanes);
   const double error = (additions + 16) * roundoff;
   if constexpr (kIsScreen) {
-    const double farthest = max(farthest_from(centre_, a), farthest_from(centre_, b));
+    const double farthest = farthest_from(centre_.data(), b.table);
     scale_ = farthest > 0 ? std::ldexp(1.0, 40 - std::ilogb(farthest)) : 1;
     unscale_ = 1 / (scale_ * scale_);
     slack_ = error;
@@ -51,11 +51,11 @@ InnerProducts<T>::InnerProducts(const Table& a, const Table& b, Team& team)
   }
 
   PerWorker<Buffer<T>> rows(team, kWidth * columns_);
-  team.run(divide_up(b.rows, kWidth), 2.0 * b.rows * columns_, [&](Index panel, int worker) {
+  team.run(divide_up(b.count, kWidth), 2.0 * b.count * columns_, [&](Index panel, int worker) {
     T* shifted = rows[worker].data();
     const Index first = panel * kWidth;
     for (Index lane = 0; lane < kWidth; ++lane)
-      norms_[first + lane] = shift(b.row(min(first + lane, b.rows - 1)), shifted + lane * columns_);
+      norms_[first + lane] = shift(b[min(first + lane, b.count - 1)], shifted + lane * columns_);
     for (Index k = 0; k < columns_; ++k)
       for (Index lane = 0; lane < kWidth; ++lane)
         panels_[first * columns_ + k * kWidth + lane] = shifted[lane * columns_ + k];
@@ -63,21 +63,24 @@ InnerProducts<T>::InnerProducts(const Table& a, const Table& b, Team& team)
 }
 
 template <class T>
-T InnerProducts<T>::shift(const double* row, T* shifted) const {
+T InnerProducts<T>::shift(Point point, T* shifted) const {
   constexpr int kSums = 4;
   Vec sums[kSums] = {};
   Index k = 0;
   for (; k + kSums * kLanes <= columns_;) {
     FASTMVA_UNROLL
     for (int s = 0; s < kSums; ++s, k += kLanes) {
-      const Vec value = (load(row + k) - load(&centre_[k])) * scale_;
+      const Vec value = (load(point.row + k) - load(&centre_[k]) +
+                         (point.offset ? load(point.offset + k) : Vec{})) *
+                        scale_;
       store(shifted + k, convert<T>(value));
       sums[s] = multiply_add(value, value, sums[s]);
     }
   }
   double norm = 0;
   for (; k < columns_; ++k) {
-    const double value = (row[k] - centre_[k]) * scale_;
+    const double value =
+        (point.row[k] - centre_[k] + (point.offset ? point.offset[k] : 0)) * scale_;
     shifted[k] = T(value);
     norm += value * value;
   }

@@ -10,6 +10,26 @@
 
 namespace fastmva {
 
+// A row of a table, plus an offset that may be null.
+struct Point {
+  const double *row, *offset;
+};
+
+// The rows of a table, or points within their hull.
+struct Points {
+  Table table;
+  const Point* chosen;
+  Index count;
+
+  Points(const Table& table) : Points(table, nullptr, table.rows) {}
+  Points(const Table& table, const Point* chosen, Index count)
+      : table(table), chosen(chosen), count(count) {}
+  Point operator[](Index i) const { return chosen ? chosen[i] : Point{table.row(i), nullptr}; }
+};
+
+// The largest difference, in any column, between a row and `centre`.
+double farthest_from(const double* centre, const Table& table);
+
 template <class T>
 class InnerProducts {
   using V = Vector<T>;
@@ -19,7 +39,8 @@ class InnerProducts {
   static constexpr Index kDepth = 256;
 
  public:
-  InnerProducts(const Table& a, const Table& b, Team& team);
+  // A screen is of one table: `a` lies within the hull of `b`'s.
+  InnerProducts(const Points& a, const Points& b, Team& team);
 
   // Fills the tile with finish(Vec squared, r, column), and then calls mend(r, column) for each
   // entry that was lost to cancellation.
@@ -30,13 +51,13 @@ class InnerProducts {
     T* shifted = tile.scratch<T>(count * (columns_ + 1));
     T* norms = shifted + count * columns_;
     for (Index r = 0; r < count; ++r)
-      norms[r] = shift(a_.row(rows[min(r, rows.size() - 1)]), shifted + r * columns_);
+      norms[r] = shift(a_[rows[min(r, rows.size() - 1)]], shifted + r * columns_);
 
     for (Index column = left; column < right; column += kWidth) {
       const std::uint64_t in_range = ~std::uint64_t{0} >> max<Index>(0, 64 - (right - column));
       for (Index first = 0; first < count; first += kRows) {
         V products[kRows * kVectors];
-        multiply(shifted + first * columns_, column, first * kWidth / count, products);
+        multiply<kRows>(shifted + first * columns_, column, first * kWidth / count, products);
         std::uint64_t lost[kRows], any_lost = 0;
         FASTMVA_UNROLL
         for (int r = 0; r < kRows; ++r) {
@@ -52,26 +73,44 @@ class InnerProducts {
     }
   }
 
- private:
-  // Writes the row as it is multiplied, and returns its squared norm.
-  T shift(const double* row, T* shifted) const;
+  // Writes the point as it is multiplied, and returns its squared norm.
+  T shift(Point point, T* shifted) const;
 
+  // One shifted point against whole panels: calls use(Vec squared, column), and mends nothing.
+  template <class Use>
+  void read_row(const T* shifted, T norm, Index left, Index right, Use use) const {
+    for (Index column = left; column < right; column += kWidth) {
+      V products[kVectors];
+      multiply<1>(shifted, column, 0, products);
+      expand(products, norm, column, use);
+    }
+  }
+
+  // Puts another point in a column. `scratch` has room for it.
+  void replace(Index column, Point point, T* scratch) {
+    norms_[column] = shift(point, scratch);
+    T* lane = &panels_[column / kWidth * kWidth * columns_ + column % kWidth];
+    for (Index k = 0; k < columns_; ++k) lane[k * kWidth] = scratch[k];
+  }
+
+ private:
   // Each call also prefetches its share of the next panel, which starts at `ahead` of kWidth.
+  template <int Rows>
   FASTMVA_INLINE void multiply(const T* rows, Index column, Index ahead, V* products) const {
     const T* panel = &panels_[column * columns_];
     const T* next = panel + (kWidth + ahead) * columns_;
     for (Index start = 0; start < columns_; start += kDepth) {
-      V sums[kRows * kVectors] = {};
+      V sums[Rows * kVectors] = {};
       for (Index k = start; k < min(columns_, start + kDepth); ++k) {
-        prefetch(next + k * divide_up(kWidth * kRows, Tile::kMaxRows));
+        if (Rows > 1) prefetch(next + k * divide_up(kWidth * kRows, Tile::kMaxRows));
         FASTMVA_UNROLL
-        for (int s = 0; s < kRows * kVectors; ++s) {
+        for (int s = 0; s < Rows * kVectors; ++s) {
           const V right = load(panel + k * kWidth + s % kVectors * kLanesOf<T>);
           sums[s] = multiply_add(splat(rows[s / kVectors * columns_ + k]), right, sums[s]);
         }
       }
       FASTMVA_UNROLL
-      for (int s = 0; s < kRows * kVectors; ++s)
+      for (int s = 0; s < Rows * kVectors; ++s)
         products[s] = start ? products[s] + sums[s] : sums[s];
     }
   }
@@ -98,7 +137,7 @@ class InnerProducts {
     return lost;
   }
 
-  Table a_;
+  Points a_;
   Index columns_;
   std::vector<double> centre_;
   double scale_ = 1, unscale_ = 1;  // keep a screen within the range of float

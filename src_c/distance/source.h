@@ -43,7 +43,23 @@ class Tile {
     return reinterpret_cast<T*>(scratch_.reserve(count * sizeof(T)));
   }
 
+  // What a source that reads another source keeps between its tiles.
+  template <class T>
+  T& workspace() {
+    if (!dynamic_cast<Holder<T>*>(workspace_.get())) workspace_ = std::make_unique<Holder<T>>();
+    return static_cast<Holder<T>&>(*workspace_).value;
+  }
+
  private:
+  struct AnyHolder {
+    virtual ~AnyHolder() = default;
+  };
+  template <class T>
+  struct Holder : AnyHolder {
+    T value;
+  };
+
+  std::unique_ptr<AnyHolder> workspace_;
   const double* rows_[kMaxRows];
   Buffer<double> values_;
   Buffer<char> scratch_;
@@ -69,11 +85,11 @@ class Source {
   double cycles() const { return shape_.cycles; }
   double cycles_per_sweep() const { return cycles() * pairs_among(size()); }
 
-  // Up to Tile::kMaxRows ascending rows, over columns [left, right), at most `width()` of them.
+  // Up to Tile::kMaxRows rows, over columns [left, right), at most `width()` of them.
   virtual void read(Items rows, Index left, Index right, Tile& tile) const = 0;
 
-  // After `prepare_screen`: the same, but each entry may be up to 1% too low, if that is cheaper.
-  virtual void prepare_screen(Team&) {}
+  // The same after `prepare_screen`; if that returned true, entries may be up to 1% too low.
+  virtual bool prepare_screen(Team&) { return false; }
   virtual void screen(Items rows, Index left, Index right, Tile& tile) const {
     read(rows, left, right, tile);
   }
@@ -81,7 +97,7 @@ class Source {
   // out[k] is the entry of a[k] and b[k], which differ. Here and below, `tile` is only workspace.
   virtual void read_pairs(Items a, Items b, double* out, Tile& tile) const = 0;
 
-  // out[k] is the entry of `item` and others[k]; `others` ascend, and the diagonal is arbitrary.
+  // out[k] is the entry of `item` and others[k]; `others` never descend; the diagonal is arbitrary.
   virtual void read_row(Index item, Items others, double* out, Tile& tile) const = 0;
 
   // The source among the given items, in that order. Only computed sources have one.
@@ -97,6 +113,15 @@ std::unique_ptr<Source> make_source(const SourceSpec& spec, Team& team);
 double cycles_per_sweep(const SourceSpec& spec);
 inline Index size_of(const SourceSpec& spec) {
   return spec.matrix.values ? spec.matrix.size : spec.table.rows;
+}
+
+// Source::read_row, shared among the team if the row is long.
+inline void read_row(const Source& source, Index item, Items others, double* out,
+                     PerWorker<Tile>& tiles, Team& team) {
+  const double cycles = (source.is_computed() ? 4 : 1) * source.cycles() * others.size();
+  team.run_ranges(others.size(), 1024, cycles, [&](Index first, Index last, int worker) {
+    source.read_row(item, others.slice(first, last), out + first, tiles[worker]);
+  });
 }
 
 enum class Precision { kExact, kScreen };

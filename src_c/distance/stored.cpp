@@ -34,7 +34,7 @@ class StoredSource final : public Source {
     const Index above = std::lower_bound(others.begin(), others.end(), item) - others.begin();
     Index k = 0;
     for (; k < above; ++k) out[k] = row(others[k])[item];
-    if (k < others.size() && others[k] == item) out[k++] = 0;
+    for (; k < others.size() && others[k] == item; ++k) out[k] = 0;
     for (const T* own = row(item); k < others.size(); ++k) out[k] = own[others[k]];
   }
 

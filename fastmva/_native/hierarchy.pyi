@@ -1,0 +1,15 @@
+from fastmva._base.types import Floats, Indices
+from fastmva._native.distance import Source
+
+def linkage(
+    source: Source,
+    method: bytes,
+    beta: float,
+    up_to: float,
+    plain_chain: bool,
+    is_on_disk: bool,
+    budget: float,
+    free_memory: float,
+    z: Floats,
+) -> tuple[int, float]: ...
+def mst(source: Source, edges: Indices, lengths: Floats) -> None: ...

@@ -1,0 +1,92 @@
+"""Agglomerative clustering of checked data, for `linkage` and `hclust`."""
+
+import math
+import mmap
+from typing import Any
+
+import numpy as np
+
+from fastmva._base.arguments import read_choice, read_number
+from fastmva._base.settings import config
+from fastmva._base.types import Floats
+from fastmva._native import hierarchy as native
+from fastmva.distance._data import Data
+from fastmva.hierarchy._budget import plan
+
+METHODS = ("single", "complete", "average", "weighted", "ward", "centroid", "median", "flexible")
+NAMES = {name: name for name in METHODS} | {"ward.D2": "ward", "mcquitty": "weighted"}
+GEOMETRIC = ("ward", "centroid", "median")
+#: Under these, a merge may be lower than an earlier one.
+INVERTING = ("centroid", "median")
+DEFAULT_BETA = -0.25
+
+
+def read_method(method: str) -> str:
+    """The linkage's own name, for one of its names."""
+    if isinstance(method, str) and method == "ward.D":
+        raise ValueError(
+            "R's 'ward.D' applies Ward's update to distances that it has not squared, so it does "
+            "not minimise the sum of squares. Use 'ward' (R's 'ward.D2'). To reproduce 'ward.D', "
+            "pass the square roots of the distances and square the heights."
+        )
+    return NAMES[read_choice(method, "method", NAMES)]
+
+
+def agglomerate(
+    data: Data,
+    method: str,
+    *,
+    algorithm: str = "auto",
+    beta: float | None = None,
+    up_to: float | None = None,
+) -> Floats:
+    """SciPy's Z, or with `up_to` those of its rows that are no higher."""
+    method = read_method(method)
+    plain_chain = read_choice(algorithm, "algorithm", ("auto", "chain")) == "chain"
+    if method in GEOMETRIC and data.table is not None and not data.is_euclidean:
+        raise ValueError(
+            f"The {method} linkage is defined for Euclidean distances, which this metric does not "
+            "give. Use the average linkage; or, to apply the formula anyway, pass pdist's result."
+        )
+    beta, up_to = _read_beta(beta, method), _read_up_to(up_to, method)
+    job = f"The {method} linkage of {data.size:,} items"
+    budget = plan(data, job)
+
+    Z = np.empty((data.size - 1, 4))
+    arguments = (method.encode(), beta, up_to, plain_chain)
+    if budget.threads is None:
+        count, needed = data.run(native.linkage, *arguments, False, math.inf, math.inf, Z)
+    else:
+        memory = (_is_on_disk(data.source.values), budget.planned, budget.free)
+        with config(threads=budget.threads):
+            count, needed = data.run(native.linkage, *arguments, *memory, Z)
+    if needed:
+        raise budget.refuse(needed, job)
+    return Z if count == len(Z) else Z[:count].copy()
+
+
+def _read_beta(beta: float | None, method: str) -> float:
+    if beta is None:
+        return DEFAULT_BETA
+    if method != "flexible":
+        raise ValueError(f"beta belongs to the flexible linkage, not to {method}.")
+    if read_number(beta, "beta", -1, 1) == 1:
+        raise ValueError("beta must be less than 1, where every merge has the same height.")
+    return float(beta)
+
+
+def _read_up_to(up_to: float | None, method: str) -> float:
+    if up_to is None:
+        return math.inf
+    if method in INVERTING:
+        raise ValueError(
+            f"up_to cannot stop the {method} linkage, for a later merge may be lower than an "
+            "earlier one. Build the whole tree, or use ward."
+        )
+    return read_number(up_to, "up_to", least=0)
+
+
+def _is_on_disk(values: Any) -> bool:
+    while isinstance(values, np.ndarray):
+        values = values.base
+    return isinstance(values, mmap.mmap)

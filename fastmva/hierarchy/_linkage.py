@@ -1,0 +1,57 @@
+"""`linkage`, with SciPy's signature and result."""
+
+from typing import Any, Literal
+
+from fastmva._base.types import Floats
+from fastmva.distance._data import read_data
+from fastmva.hierarchy._agglomerate import agglomerate
+
+
+def linkage(
+    y: Any,
+    method: str = "single",
+    metric: Any = None,
+    optimal_ordering: bool = False,
+    *,
+    algorithm: Literal["auto", "chain"] = "auto",
+    beta: float | None = None,
+    **metric_options: Any,
+) -> Floats:
+    """Cluster items by joining the two nearest clusters, again and again.
+
+    Parameters
+    ----------
+    y
+        A table of observations, a condensed matrix (any 1-D array) or a `Dissimilarity`. A matrix
+        of float64 or float32 is neither copied nor changed.
+    method
+        ``"single"``, ``"complete"``, ``"average"``, ``"weighted"`` (R's ``"mcquitty"``),
+        ``"ward"`` (R's ``"ward.D2"``), ``"centroid"``, ``"median"`` or ``"flexible"``.
+    metric
+        Any metric of `pdist`; None is Euclidean. ``"precomputed"`` marks `y` as a square matrix
+        of dissimilarities.
+    optimal_ordering
+        Whether to turn the branches so that neighbouring leaves are as near as they can be.
+    algorithm
+        Where distances tie, several trees are right. ``"chain"`` gives SciPy's at any size, and
+        ``"auto"`` does so up to 2,000 items and is much quicker above that.
+    beta
+        The parameter of the flexible linkage, from -1 up to 1; by default -0.25.
+    **metric_options
+        Passed to the metric, such as `p` or `w`.
+
+    Returns
+    -------
+    ndarray of shape (n - 1, 4)
+        SciPy's Z. Row i makes cluster n + i: it holds the two clusters joined, their distance,
+        and the number of items in them.
+
+    Examples
+    --------
+    >>> fastmva.linkage([[0], [1], [5], [7]], "average")
+    array([[0. , 1. , 1. , 2. ],
+           [2. , 3. , 2. , 2. ],
+           [4. , 5. , 5.5, 4. ]])
+    """
+    data = read_data(y, metric, metric_options, "y")
+    return agglomerate(data, method, algorithm=algorithm, beta=beta)

@@ -1,0 +1,66 @@
+// The nearest-neighbour chain (Benzécri 1982; Murtagh 1983), for reducible linkages.
+#pragma once
+
+#include "base/team.h"
+#include "hierarchy/merges.h"
+
+namespace fastmva {
+
+// Follows nearest neighbours until two are each other's, joins those, and goes on from there.
+// Among equals it prefers the previous member, as SciPy does. `Clusters` offers
+//   Neighbour nearest(Index)         kNone if the cluster is to take no further part
+//   void merge(Index a, Index b, double distance)        into b
+//   void retire(Index, double distance)                  none is nearer to it than that
+//   void set_aside(Index)            a hint that it lies deep in the chain
+//   bool is_full()                   to stop early
+template <class Clusters>
+Merges follow_chain(Clusters& clusters, Index count, double limit, Team& team) {
+  constexpr std::size_t kShallow = 32;
+  enum State : char { kFree, kInChain, kGone };
+  std::vector<State> states(count, kFree);
+  std::vector<Neighbour> chain;  // each member, and its distance from the one before
+  Merges merges;
+  merges.reserve(count);
+
+  const auto push = [&](Neighbour member) {
+    chain.push_back(member);
+    states[member.item] = kInChain;
+    if (chain.size() > kShallow) clusters.set_aside(chain[chain.size() - kShallow].item);
+  };
+  const auto pop = [&] {
+    const Index item = chain.back().item;
+    chain.pop_back();
+    states[item] = kFree;
+    return item;
+  };
+
+  for (Index start = 0, steps = 1; start < count; ++steps) {
+    if (steps % 256 == 0) team.checkpoint();
+    if (chain.empty()) {
+      states[start] == kGone ? void(++start) : push({kInfinity, start});
+      continue;
+    }
+    const auto [link, top] = chain.back();
+    Neighbour near = clusters.nearest(top);
+    if (chain.size() > 1 && !(near.distance < link)) near = {link, chain[chain.size() - 2].item};
+
+    if (near.item == kNone || !(near.distance < limit)) {
+      states[pop()] = kGone;
+      clusters.retire(top, near.distance);
+    } else if (states[near.item] != kInChain) {
+      push(near);
+    } else {
+      // As a rule this is the previous member. An update that rounded below both of its inputs
+      // can make it an earlier one.
+      while (pop() != near.item) continue;
+      const auto [a, b] = std::minmax(top, near.item);
+      merges.push_back({a, b, near.distance});
+      clusters.merge(a, b, near.distance);
+      states[a] = kGone;
+      if (clusters.is_full()) break;
+    }
+  }
+  return merges;
+}
+
+}  // namespace fastmva

@@ -1,0 +1,42 @@
+// What the stages of one agglomeration share.
+#pragma once
+
+#include "distance/entry_check.h"
+#include "hierarchy/duplicates.h"
+#include "hierarchy/linkage/memory.h"
+#include "hierarchy/linkage/rule.h"
+
+namespace fastmva {
+
+// Heights and `limit` are in the units of the entries that the rule works on.
+struct Job {
+  Rule rule;
+  double limit;  // merges at or above it are not wanted
+  bool is_on_disk;
+  bool is_rescaled;
+  Memory memory;
+  Team& team;
+  Merges merges;  // between leaves
+
+  // Keeps merges between units.
+  void record(const Merges& between_units, const Units& units) {
+    for (const auto [a, b, height] : between_units)
+      merges.push_back({units.leaves[a], units.leaves[b], height});
+  }
+
+  // Sends the job back to be rescaled if sums or squares of its entries could leave the range.
+  void admit(double largest) const {
+    const bool squares_later = rule.method == Method::kWard && !rule.on_squares;
+    const double highest = squares_later ? 0x1p450 : 0x1p900;
+    const double lowest = !is_geometric(rule.method) ? 0 : squares_later ? 0x1p-200 : 0x1p-400;
+    if (!is_rescaled && (largest > highest || largest < lowest)) throw InvalidEntry();
+  }
+
+  // For a stage on `count` of the `total` units, whose next run does this share of what is left.
+  void set_progress(Index count, Index total, double share) const {
+    const double left = double(count) * count / total / total;
+    team.set_progress(1 - left, 1 - left * (1 - share));
+  }
+};
+
+}  // namespace fastmva

@@ -1,0 +1,170 @@
+#include "hierarchy/linkage/levels.h"
+
+#include "distance/pairwise.h"
+#include "distance/stored.h"
+#include "hierarchy/linkage/closest_pair.h"
+#include "hierarchy/linkage/fold.h"
+#include "hierarchy/linkage/live_matrix.h"
+#include "hierarchy/linkage/prover.h"
+
+namespace fastmva {
+
+namespace {
+
+// With fewer units than this, shortlists cost more than they save.
+constexpr Index kFewUnits = 2000;
+// A level that leaves more than this share of its units has stalled.
+constexpr double kStalled = 0.85;
+// Rather than store more than this, sweep the observations again while levels shrink.
+constexpr double kLargeMatrix = 2e9;
+
+double bytes_of_matrix(Index count) { return 8.0 * pairs_among(count); }
+
+// The one matrix that a job owns. Each fold overwrites it with a smaller one.
+class OwnMatrix {
+ public:
+  bool exists() const { return values_.data(); }
+
+  // Returns the source of what `write(Matrix)` leaves.
+  template <class Write>
+  std::unique_ptr<Source> refill(Index count, Job& job, Write write) {
+    if (!exists()) {
+      job.memory.require(bytes_of_matrix(count));
+      job.memory.take(bytes_of_matrix(count));
+      values_ = Buffer<double>(pairs_among(count));
+    }
+    const Matrix matrix{values_.data(), count, false, false};
+    write(matrix);
+    used_ = min(values_.size(), round_up(pairs_among(count), 8));
+    return make_stored_source(matrix);
+  }
+
+  std::unique_ptr<Source> store(const Source& source, Job& job) {
+    return refill(source.size(), job, [&](const Matrix& matrix) {
+      if (!write_condensed(source, job.team, matrix)) throw InvalidEntry();
+    });
+  }
+
+  double* spare() const { return values_.data() + used_; }
+  Index spare_size() const { return values_.size() - used_; }
+
+ private:
+  Buffer<double> values_;
+  Index used_ = 0;
+};
+
+class Levels {
+ public:
+  Levels(Source& source, Units units, Job& job)
+      : source_(&source), units_(std::move(units)), total_(source.size()), job_(job) {
+    // Levels can always do with less than the matrix that other programs start from.
+    job.memory.tighten(0.92 * max(bytes_of_matrix(total_), 1e9));
+  }
+
+  void run(Shortlists lists) {
+    while (units_.count() > 1) {
+      const bool is_first = units_.count() == total_;
+      Outcome outcome;
+      if (is_first || units_.count() > kFewUnits || source_->is_computed()) {
+        job_.set_progress(units_.count(), total_, 0.3);
+        if (!lists.count()) {
+          lists = sweep(*source_, job_.limit, job_.team);
+          if (is_first) job_.admit(lists.largest);
+        }
+        Grouping grouping(*source_, units_.sizes, job_.rule.method);
+        outcome = merge_proven(std::exchange(lists, {}), grouping, units_, job_);
+      }
+      if (outcome.is_finished.empty() || !is_worth_folding(outcome.remaining())) outcome = chain();
+      job_.record(outcome.merges, units_);
+      if (outcome.remaining() < 2) return;
+      fold(outcome);
+    }
+  }
+
+ private:
+  bool fits(Index count) const {
+    return matrix_.exists() || bytes_of_matrix(count) <= job_.memory.room();
+  }
+  bool has_stalled(Index remaining) const { return remaining > kStalled * units_.count(); }
+
+  // The chain is slow on rows that must be computed or fetched from a disk, so those are stored.
+  bool is_worth_folding(Index remaining) const {
+    if (source_->is_computed()) return fits(remaining) || remaining < 0.95 * units_.count();
+    return fits(remaining) && (!has_stalled(remaining) || (job_.is_on_disk && !matrix_.exists()));
+  }
+
+  // Runs to the end, or until its rows fill the budget.
+  Outcome chain() {
+    LiveMatrix live(*source_, units_.sizes, job_, job_.memory.room(), matrix_.spare(),
+                    matrix_.spare_size());
+    Outcome outcome{follow_chain(live, units_.count(), job_.limit, job_.team), {}};
+    for (Index unit = 0; unit < units_.count(); ++unit)
+      outcome.is_finished.push_back(!live.is_live(unit));
+    for (const Merge& merge : outcome.merges) outcome.is_finished[merge.a] = false;
+    return outcome;
+  }
+
+  void fold(const Outcome& outcome) {
+    Grouping grouping(*source_, units_.sizes, job_.rule.method);
+    for (const auto [a, b, height] : outcome.merges) grouping.merge(a, b, height);
+    const Groups groups = grouping.finish(outcome.is_finished);
+    const Index count = groups.count();
+    job_.set_progress(count, total_, 0);
+
+    if (source_->is_computed()) {
+      owned_ = GroupedSource::of(*source_, groups, job_.rule.method, job_.team);
+      if (fits(count) && (bytes_of_matrix(count) < kLargeMatrix || has_stalled(count)))
+        owned_ = matrix_.store(*owned_, job_);
+    } else {
+      owned_ = matrix_.refill(count, job_, [&](const Matrix& matrix) {
+        fold_stored(*source_, groups, job_.rule.method, static_cast<double*>(matrix.values),
+                    job_.team);
+      });
+    }
+    source_ = owned_.get();
+
+    std::vector<Index> firsts(count);
+    for (Index group = 0; group < count; ++group) firsts[group] = groups.of(group)[0];
+    units_.keep(firsts);
+    std::copy_n(groups.sizes.begin(), count, units_.sizes.begin());
+  }
+
+  Source* source_;
+  std::unique_ptr<Source> owned_;
+  OwnMatrix matrix_;
+  Units units_;
+  const Index total_;
+  Job& job_;
+};
+
+}  // namespace
+
+void merge_by_levels(Source& source, Units units, Shortlists first_lists, Job& job) {
+  Levels(source, std::move(units), job).run(std::move(first_lists));
+}
+
+void merge_singly(Source& given, const Units& units, Job& job) {
+  const Index count = units.count();
+  const double row_bytes = LiveMatrix::most_bytes(count);
+  job.memory.require(row_bytes);
+  OwnMatrix matrix;
+  std::unique_ptr<Source> stored;
+  job.team.set_progress(0, 0.1);
+  if (given.is_computed() && bytes_of_matrix(count) + row_bytes <= job.memory.room())
+    stored = matrix.store(given, job);
+  Source& source = stored ? *stored : given;
+
+  Shortlists lists;
+  if (count > kFewUnits && !is_reducible(job.rule.method)) {
+    lists = sweep(source, job.limit, job.team);
+    make_exact(lists, source, job.team);
+  }
+  job.admit(lists.count() ? lists.largest : check_entries(source, job.team));
+  LiveMatrix live(source, units.sizes, job, kInfinity);
+  job.record(is_reducible(job.rule.method)
+                 ? follow_chain(live, count, job.limit, job.team)
+                 : join_closest_pairs(live, count, lists, job.limit, job.team),
+             units);
+}
+
+}  // namespace fastmva

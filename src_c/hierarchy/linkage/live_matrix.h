@@ -1,0 +1,78 @@
+// The distances among the live clusters, for a source that is neither copied nor changed.
+//
+// No column is ever written: of two clusters, the younger holds their entry. A merged cluster has a
+// row of its own, and the source speaks for those that never merged. A row is brought up to date
+// when it is needed, which as a rule is once.
+#pragma once
+
+#include "hierarchy/linkage/job.h"
+
+namespace fastmva {
+
+class LiveMatrix {
+ public:
+  // The bytes of rows that `count` units can come to need.
+  static double most_bytes(Index count) { return 3.5 * count * count; }
+
+  // Is full once its rows take `allowance` bytes. `spare` is memory that it may use for nothing.
+  LiveMatrix(const Source& source, const std::vector<double>& sizes, Job& job, double allowance,
+             double* spare = nullptr, Index spare_size = 0);
+  ~LiveMatrix() { job_.memory.give_back(bytes_); }
+
+  // The interfaces of chain.h and closest_pair.h. The lowest index wins a tie.
+  Neighbour nearest(Index cluster);
+  Neighbour nearest_older(Index cluster);
+  void merge(Index a, Index b, double distance);
+  void retire(Index cluster, double distance = 0);
+  void set_aside(Index cluster);
+  bool is_full() const { return bytes_ > allowance_ && unused_rows_.empty(); }
+
+  bool is_live(Index cluster) const { return births_[cluster] != kGone; }
+
+ private:
+  static constexpr std::int32_t kGone = std::numeric_limits<std::int32_t>::max();
+
+  struct Row {
+    double* values = nullptr;
+    std::int32_t layout = 0;  // in which its columns stand
+    std::int32_t as_of = 0;   // it is right for the clusters born up to this step
+  };
+
+  Index slot(Index cluster, Index layout) const { return slots_[layout * count_ + cluster]; }
+  Index slot(Index cluster) const { return slot(cluster, layout_); }
+  Index width() const { return clusters_.size(); }
+
+  double* current_row(Index cluster);
+  double* rearranged_row(Index cluster);
+  double* new_row();
+  void forget(Index cluster);
+  void close_gaps();
+  Neighbour scan(const double* row, double born_before) const;
+
+  const Source& source_;
+  Job& job_;
+  PerWorker<Tile> tiles_;
+  const Index count_;
+  Index live_;
+  std::int32_t step_ = 0, layout_ = 0;
+
+  // By cluster.
+  std::vector<Row> rows_;
+  std::vector<std::int32_t> births_;  // 0 for one that never merged
+  std::vector<std::int32_t> slots_;   // in each layout so far
+  std::vector<std::int32_t> by_age_;  // the live merged clusters
+
+  // By slot.
+  std::vector<Index> clusters_;
+  std::vector<Index>
+      unmerged_;  // the slot's cluster if it never merged; else a neighbour that is so
+  std::vector<double> slot_births_, sizes_;
+
+  std::vector<Buffer<double>> slabs_;
+  std::vector<double*> unused_rows_;
+  double *room_, *room_end_;
+  double bytes_ = 0;
+  const double allowance_;
+};
+
+}  // namespace fastmva

@@ -1,0 +1,35 @@
+// Nearest neighbours among summaries, one scan at a time: float32 screens and float64 decides.
+#pragma once
+
+#include "hierarchy/linkage/summaries.h"
+
+namespace fastmva {
+
+// Has the interfaces of chain.h and closest_pair.h.
+class LiveSummaries {
+ public:
+  LiveSummaries(Summaries& summaries, Team& team);
+
+  Neighbour nearest(Index cluster) { return scan(cluster, kInfinity); }
+  Neighbour nearest_older(Index cluster) { return scan(cluster, births_[slots_[cluster]]); }
+  void merge(Index a, Index b, double distance);
+  void retire(Index cluster, double distance = 0);
+  void set_aside(Index) {}
+  bool is_full() const { return false; }
+
+ private:
+  Neighbour scan(Index cluster, double born_by);
+
+  Summaries& summaries_;
+  Team& team_;
+  InnerProducts<float> products_;
+  double step_ = 0;
+  std::vector<Index> slots_;
+  // By slot. The last cluster fills each gap, and an empty slot was born at NaN.
+  std::vector<Index> clusters_;
+  std::vector<double> births_, traits_, bounds_;
+  std::vector<double> block_bounds_;
+  std::vector<float> query_;
+};
+
+}  // namespace fastmva

@@ -1,0 +1,68 @@
+#include "hierarchy/merges.h"
+
+#include <algorithm>
+
+#include "base/buffer.h"
+#include "base/simd.h"
+#include "hierarchy/union_find.h"
+
+namespace fastmva {
+
+namespace {
+
+bool is_lower(const Merge& a, const Merge& b) { return a.height < b.height; }
+
+}  // namespace
+
+// Many merges are first dealt into buckets by their leading bits, which order as the heights do.
+void sort_by_height(Merges& merges) {
+  const Index count = merges.size();
+  if (count < 1000) return std::stable_sort(merges.begin(), merges.end(), is_lower);
+  const auto bits = [](const Merge& merge) { return bit_cast<Index>(merge.height + 0.0); };
+  Index lowest = bit_cast<Index>(kInfinity), highest = 0;
+  for (const Merge& merge : merges) {
+    if (merge.height > 0) lowest = min(lowest, bits(merge));
+    highest = max(highest, bits(merge));
+  }
+  int shift = 0;
+  while ((highest - lowest) >> shift >= count) ++shift;
+  const auto bucket = [&](const Merge& merge) {
+    return max<Index>(bits(merge) - lowest, 0) >> shift;
+  };
+
+  std::vector<std::int32_t> ends(count + 1);
+  for (const Merge& merge : merges) ++ends[bucket(merge) + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  Buffer<Merge> dealt(count);
+  for (const Merge& merge : merges) dealt[ends[bucket(merge)]++] = merge;
+  for (Index b = 0, start = 0; b < count; start = ends[b++])
+    if (ends[b] - start > 32) std::stable_sort(&dealt[start], dealt.data() + ends[b], is_lower);
+  for (Index k = 0; k < count; ++k) {
+    Index place = k;
+    for (; place > 0 && is_lower(dealt[k], merges[place - 1]); --place)
+      merges[place] = merges[place - 1];
+    merges[place] = dealt[k];
+  }
+}
+
+void write_linkage(const Merges& merges, Index leaves, double* z) {
+  struct Node {
+    Index number, size;
+  };
+  std::vector<Node> nodes(leaves);
+  for (Index leaf = 0; leaf < leaves; ++leaf) nodes[leaf] = {leaf, 1};
+  UnionFind sets(leaves);
+  Index next = leaves;
+  for (const Merge& merge : merges) {
+    Index small = sets.find(merge.a), large = sets.find(merge.b);
+    if (nodes[small].size > nodes[large].size) std::swap(small, large);
+    *z++ = min(nodes[small].number, nodes[large].number);
+    *z++ = max(nodes[small].number, nodes[large].number);
+    *z++ = merge.height;
+    nodes[large] = {next++, nodes[small].size + nodes[large].size};
+    *z++ = nodes[large].size;
+    sets.attach(small, large);
+  }
+}
+
+}  // namespace fastmva

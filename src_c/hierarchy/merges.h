@@ -1,0 +1,31 @@
+// A tree as it is found: each merge names one leaf on either side, and nodes get numbers last.
+// That way a parent that rounds below its child still gives a valid tree.
+#pragma once
+
+#include <vector>
+
+#include "base/host.h"
+
+namespace fastmva {
+
+constexpr Index kNone = -1;
+
+struct Merge {
+  Index a, b;
+  double height;
+};
+using Merges = std::vector<Merge>;
+
+// A nearest neighbour; or, with kNone, only a distance that none is nearer than.
+struct Neighbour {
+  double distance;
+  Index item;
+};
+
+// Stable, so that at one height children stay before their parents. Heights are not negative.
+void sort_by_height(Merges& merges);
+
+// SciPy's Z: a row (smaller node, larger node, height, size) for each merge, in the order given.
+void write_linkage(const Merges& merges, Index leaves, double* z);
+
+}  // namespace fastmva

@@ -1,0 +1,123 @@
+// A k-d tree (Friedman, Bentley and Finkel 1977), searched by packets of neighbouring points.
+//
+// The points of a packet take one lane each and walk the tree together, so a test of a box or of a
+// candidate is one vector operation for them all.
+#pragma once
+
+#include <optional>
+
+#include "distance/source.h"
+
+namespace fastmva {
+
+// With more columns than this, a search visits so much of the tree that a sweep is quicker.
+inline bool suits_kd_tree(Index rows, Index columns) {
+  return columns <= 12 && rows >> columns >= 150;
+}
+
+enum class Norm { kSquares, kSum, kLargest };
+
+// How a tree can stand in for a metric: the root of the norm is taken last.
+struct TreeMetric {
+  Norm norm;
+  bool takes_root;
+
+  double finish(double value) const { return takes_root ? std::sqrt(value) : value; }
+  double undo(double distance) const { return takes_root ? distance * distance : distance; }
+};
+std::optional<TreeMetric> tree_metric(const SourceSpec& spec);
+
+// Points are numbered in the tree's own order.
+class KdTree {
+ public:
+  static constexpr Index kMaxColumns = 12, kLeaf = 16;
+
+  // Covers a range of leaves. Nodes are numbered in preorder.
+  struct Node {
+    std::int32_t number, first, last;
+
+    bool is_leaf() const { return last - first == 1; }
+    std::int32_t middle() const { return first + (last - first) / 2; }
+    Node left() const { return {number + 1, first, middle()}; }
+    Node right() const { return {number + 2 * (middle() - first), middle(), last}; }
+  };
+
+  KdTree(const Table& table, Items rows, Norm norm, Team& team);
+
+  Index size() const { return order_.size(); }
+  Index columns() const { return columns_; }
+  const double* point(Index k) const { return &points_[k * columns_]; }
+  // Where each point is among `rows`.
+  const std::vector<Index>& order() const { return order_; }
+  Node root() const { return {0, 0, static_cast<std::int32_t>(divide_up(size(), kLeaf))}; }
+  double cycles_per_search() const { return 50.0 * size() * (1 << columns_); }
+
+  // Searches for points [packet, packet + kLanes), nearest boxes first. A node is entered if
+  // enter(node, Vec distance to its box); visit(k, Vec distance) then sees each of its points.
+  template <class Enter, class Visit>
+  FASTMVA_INLINE void search(Index packet, Enter enter, Visit visit) const {
+    if (norm_ == Norm::kSquares)
+      walk(packet, [](Vec sum, Vec gap) { return sum + gap * gap; }, enter, visit);
+    if (norm_ == Norm::kSum)
+      walk(packet, [](Vec sum, Vec gap) { return sum + abs(gap); }, enter, visit);
+    if (norm_ == Norm::kLargest)
+      walk(packet, [](Vec top, Vec gap) { return max(top, abs(gap)); }, enter, visit);
+  }
+
+ private:
+  struct Workspace;
+  void split(Node node, Workspace& workspace);
+  void split_all(Node node, Workspace& workspace);
+
+  double* box(Node node) const { return &boxes_[node.number * 2 * columns_]; }
+
+  template <class Add, class Enter, class Visit>
+  FASTMVA_INLINE void walk(Index packet, Add add, Enter enter, Visit visit) const {
+    const Index columns = columns_;
+    Vec queries[kMaxColumns];
+    for (Index c = 0; c < columns; ++c)
+      queries[c] =
+          lanewise<Vec>([&](int lane) { return point(min(packet + lane, size() - 1))[c]; });
+
+    Node stack[64], *top = stack;
+    for (*top = root(); !top->is_leaf(); ++top) {
+      const Node node = *top;
+      const bool is_left = packet / kLeaf < node.middle();
+      top[0] = is_left ? node.right() : node.left();
+      top[1] = is_left ? node.left() : node.right();
+    }
+    for (++top; top > stack;) {
+      const Node node = *--top;
+      const double *low = box(node), *high = low + columns;
+      Vec to_box{};
+      for (Index c = 0; c < columns; ++c)
+        to_box = add(to_box, max(max(low[c] - queries[c], queries[c] - high[c]), Vec{}));
+      if (!enter(node, to_box)) continue;
+      if (node.is_leaf()) {
+        for (Index k = node.first * kLeaf; k < min(size(), node.last * kLeaf); ++k) {
+          Vec distance{};
+          for (Index c = 0; c < columns; ++c) distance = add(distance, queries[c] - point(k)[c]);
+          visit(k, distance);
+        }
+      } else {
+        const Cut cut = cuts_[node.number];
+        const bool is_left = point(packet)[cut.column] < cut.value;
+        *top++ = is_left ? node.right() : node.left();
+        *top++ = is_left ? node.left() : node.right();
+      }
+    }
+  }
+
+  struct Cut {
+    double value;
+    Index column;
+  };
+
+  Index columns_;
+  Norm norm_;
+  std::vector<Index> order_;
+  Buffer<double> points_, boxes_;
+  Buffer<Cut> cuts_;
+};
+
+}  // namespace fastmva

@@ -1,0 +1,178 @@
+#include "hierarchy/routes.h"
+
+#include "distance/pairwise.h"
+#include "distance/stored.h"
+#include "hierarchy/linkage/by_summaries.h"
+#include "hierarchy/linkage/levels.h"
+#include "hierarchy/linkage/rescaled.h"
+#include "hierarchy/linkage/summaries.h"
+#include "hierarchy/neighbours/tree_shortlists.h"
+#include "hierarchy/spanning/boruvka.h"
+#include "hierarchy/spanning/prim.h"
+
+namespace fastmva {
+
+namespace {
+
+// Up to this many items, ties fall as they do in SciPy.
+constexpr Index kSmall = 2000;
+
+class Router {
+ public:
+  Router(const SourceSpec& spec, const LinkageOptions& options, Team& team)
+      : spec_(spec), options_(options), team_(team), method_(method_named(options.method)) {
+    follows_scipy_ = options.plain_chain || size_of(spec) <= kSmall;
+    spec_.metric.in_order = follows_scipy_ && is_reducible(method_);
+    source_ = make_source(spec_, team);
+    uses_summaries_ = !follows_scipy_ && has_summaries();
+    // Under flexible and Ward, joined copies do not keep the distances of their row.
+    const bool keeps_entries = method_ != Method::kFlexible && method_ != Method::kWard;
+    units_ = !follows_scipy_ && spec.table.values && (keeps_entries || uses_summaries_)
+                 ? join_duplicates(spec.table, *source_, merges_, team)
+                 : Units(source_->size());
+  }
+
+  Merges run() && {
+    if (units_.count() > 1) choose_route();
+    if (is_reducible(method_)) sort_by_height(merges_);
+    const auto is_too_high = [&](const Merge& merge) { return merge.height > options_.up_to; };
+    merges_.erase(std::find_if(merges_.begin(), merges_.end(), is_too_high), merges_.end());
+    const bool is_whole = Index(merges_.size()) == source_->size() - 1;
+    if (options_.up_to == kInfinity && !is_whole) throw InvalidEntry();  // a height overflowed
+    return std::move(merges_);
+  }
+
+ private:
+  void choose_route() {
+    if (method_ == Method::kSingle) return span();
+    if (uses_summaries_) return merge_by_summaries();
+    try {
+      merge_by_entries(0);
+    } catch (const InvalidEntry&) {
+      // Either an entry is invalid, and this says so, or they are too large or small to work on.
+      const double largest = check_entries(*source_, team_);
+      const int target = is_geometric(method_) ? 440 : 890;
+      merge_by_entries(largest > 0 ? min(1000, target - std::ilogb(largest)) : 1);
+    }
+  }
+
+  bool has_summaries() const {
+    if (!spec_.table.values || spec_.metric.weights) return false;
+    const std::string_view metric = spec_.metric.name;
+    const bool is_linear = is_geometric(method_)
+                               ? metric == "euclidean"
+                               : method_ == Method::kAverage && metric == "sqeuclidean";
+    return is_linear && suits_summaries(spec_.table);
+  }
+
+  void span() {
+    const double limit = past(options_.up_to);
+    if (follows_scipy_) return keep(prim(source_->size() <= kSmall ? stored() : *source_, team_));
+    if (const auto metric = tree_metric(spec_)) {
+      const KdTree tree = sort_units(*metric);
+      Merges edges = span_by_tree(tree, past(metric->undo(limit)), team_);
+      for (Merge& edge : edges) edge.height = metric->finish(edge.height);
+      return keep(edges);
+    }
+    keep(span_by_shortlists(source_of_units(), limit, team_));
+  }
+
+  void merge_by_summaries() {
+    Job job = make_job(0, is_geometric(method_));
+    merge_summaries(spec_.table, units_, job);
+    keep(job, 0);
+  }
+
+  // Works on the entries times 2^exponent.
+  void merge_by_entries(int exponent) {
+    const bool is_singly = follows_scipy_ || !is_reducible(method_) ||
+                           (method_ == Method::kWard && source_->is_computed());
+    Job job = make_job(exponent, is_geometric(method_) && !(is_singly && method_ == Method::kWard));
+    Shortlists lists = is_singly || exponent ? Shortlists() : list_by_tree(job.limit);
+    RescaledSource rescaled(source_of_units(), std::ldexp(1.0, exponent), job.rule.on_squares);
+    Source& source = exponent || job.rule.on_squares ? rescaled : source_of_units();
+    is_singly ? merge_singly(source, units_, job)
+              : merge_by_levels(source, units_, std::move(lists), job);
+    keep(job, exponent);
+  }
+
+  Shortlists list_by_tree(double limit) {
+    const auto metric = tree_metric(spec_);
+    if (!metric) return {};
+    const auto as_it_is = [](Index) { return [](Vec norm, Index) { return norm; }; };
+    Shortlists found = search_tree(sort_units(*metric), past(metric->undo(limit)), as_it_is, team_);
+    for (Index k = 0; k < found.count(); ++k) {
+      for (double& distance : found.lists[k].distances) distance = metric->finish(distance);
+      found.radii[k] = found.lists[k].last();
+    }
+    return found;
+  }
+
+  KdTree sort_units(TreeMetric metric) {
+    KdTree tree(spec_.table, units_.leaves, metric.norm, team_);
+    units_.keep(tree.order());
+    are_units_sorted_ = true;
+    return tree;
+  }
+
+  Source& source_of_units() {
+    if (!are_units_sorted_ && units_.count() == source_->size()) return *source_;
+    if (!derived_) derived_ = source_->subset(units_.leaves, team_);
+    return *derived_;
+  }
+
+  const Source& stored() {
+    if (!source_->is_computed()) return *source_;
+    matrix_ = Buffer<double>(pairs_among(source_->size()));
+    const Matrix matrix{matrix_.data(), source_->size(), false, false};
+    write_condensed(*source_, team_, matrix);
+    return *(derived_ = make_stored_source(matrix));
+  }
+
+  // Far enough past a height that no rounding on the way can lose a merge at it.
+  static double past(double height) { return height * (1 + 1e-9) + 0x1p-1000; }
+
+  Job make_job(int exponent, bool on_squares) {
+    const double limit = std::ldexp(options_.up_to, exponent);
+    return {{method_, options_.beta, on_squares},
+            past(on_squares ? limit * limit : limit),
+            options_.is_on_disk,
+            exponent != 0,
+            {options_.budget, options_.free_memory},
+            team_,
+            {}};
+  }
+
+  void keep(const Merges& between_units) {
+    merges_.reserve(source_->size());
+    for (const auto [a, b, height] : between_units)
+      merges_.push_back({units_.leaves[a], units_.leaves[b], height});
+  }
+
+  void keep(Job& job, int exponent) {
+    for (Merge& merge : job.merges) {
+      if (job.rule.on_squares) merge.height = std::sqrt(max(merge.height, 0.0));
+      if (exponent) merge.height = std::ldexp(merge.height, -exponent);
+      if (merge.height == kInfinity) throw InvalidEntry();
+    }
+    merges_.insert(merges_.end(), job.merges.begin(), job.merges.end());
+  }
+
+  SourceSpec spec_;
+  const LinkageOptions& options_;
+  Team& team_;
+  const Method method_;
+  bool follows_scipy_, uses_summaries_, are_units_sorted_ = false;
+  std::unique_ptr<Source> source_, derived_;
+  Buffer<double> matrix_;
+  Units units_{0};
+  Merges merges_;
+};
+
+}  // namespace
+
+Merges agglomerate(const SourceSpec& spec, const LinkageOptions& options, Team& team) {
+  return Router(spec, options, team).run();
+}
+
+}  // namespace fastmva

@@ -1,0 +1,152 @@
+// Borůvka's rounds run on the shortlists for as long as those prove edges. Few components are then
+// left, and one more sweep finds the shortest edge between each two.
+#include <tuple>
+
+#include "hierarchy/neighbours/shortlists.h"
+#include "hierarchy/spanning/boruvka.h"
+#include "hierarchy/spanning/forest.h"
+#include "hierarchy/spanning/prim.h"
+#include "hierarchy/union_find.h"
+
+namespace fastmva {
+
+namespace {
+
+using Labels = std::vector<std::int32_t>;
+
+// Returns each item's final bound on the distance to another component.
+std::vector<Neighbour> grow_proven(Forest& forest, const Shortlists& shortlists, Team& team) {
+  const Labels& labels = forest.labels();
+  std::vector<Neighbour> nearest(shortlists.count());
+  std::vector<std::int8_t> passed(shortlists.count());
+  do {
+    team.run_ranges(nearest.size(), 1024, 20.0 * nearest.size(), [&](Index i, Index last, int) {
+      for (; i < last; ++i) {
+        const Shortlist& list = shortlists.lists[i];
+        nearest[i] = {shortlists.radii[i], kNone};
+        for (std::int8_t& k = passed[i]; k < Shortlist::kLength; ++k) {
+          const Index other = list.rivals[k].unit;
+          if (other == kNone || labels[other] == labels[i]) continue;
+          nearest[i] = {list.distances[k], other};
+          break;
+        }
+      }
+    });
+  } while (forest.components() > 1 && forest.grow(nearest));
+  return nearest;
+}
+
+// Kruskal's (1956) algorithm. The order is total, so it may run on parts of the edges first.
+void keep_spanning(Merges& edges, const Forest& forest) {
+  std::sort(edges.begin(), edges.end(), [](const Merge& x, const Merge& y) {
+    return std::tie(x.height, x.a, x.b) < std::tie(y.height, y.a, y.b);
+  });
+  UnionFind sets(forest.components());
+  const auto closes_cycle = [&](const Merge& edge) {
+    return !sets.join(forest.labels()[edge.a], forest.labels()[edge.b]);
+  };
+  std::size_t kept = 0;
+  for (const Merge& edge : edges)
+    if (!closes_cycle(edge)) edges[kept++] = edge;
+  edges.resize(kept);
+}
+
+// Collects the shortest edge from some rows of one component to each other component.
+class Bridges {
+ public:
+  Bridges(const Source& source, const Forest& forest, double limit)
+      : source_(source), forest_(forest), limit_(limit), lowest_(source.width() + kLanes) {}
+
+  void add_rows(Items rows, Team& team, int worker) {
+    shortest_.assign(forest_.components(), {kNone, kNone, limit_});
+    shortest_[forest_.labels()[rows[0]]].height = 0;
+    const auto scan = [&](Items some, Index left, Index right) {
+      scan_tile(some, left, right);
+      team.checkpoint(worker);
+    };
+    for_each_tile(source_, rows, tile_, scan, Precision::kScreen);
+    for (const Merge& edge : shortest_)
+      if (edge.a != kNone) edges.push_back(edge);
+    if (edges.size() < 8 * shortest_.size()) return;
+    keep_spanning(edges, forest_);
+    if (edges.size() + 1 == shortest_.size())
+      limit_ = std::nextafter(edges.back().height, kInfinity);
+  }
+
+  Merges edges;
+
+ private:
+  void scan_tile(Items rows, Index left, Index right) {
+    double* lowest = lowest_.data() - left;
+    std::fill(lowest + left, lowest + right, kInfinity);
+    for (Index r = 0; r < rows.size(); ++r) {
+      const double* row = tile_.row(r);
+      for (Index j = max(left, rows[r] + 1); j < right; j += kLanes)
+        store(lowest + j, min(load_first(row + j, right - j), load(lowest + j)));
+    }
+    for (Index j = left; j < right; ++j) {
+      Merge& edge = shortest_[forest_.labels()[j]];
+      if (!(lowest[j] < edge.height)) continue;
+      for (Index r = 0; r < rows.size() && rows[r] < j; ++r) {
+        double length = tile_.row(r)[j];
+        if (length < edge.height && source_.is_computed())
+          source_.read_pairs({&rows[r], 1}, {&j, 1}, &length, pair_tile_);
+        if (length < edge.height) edge = {rows[r], j, length};
+      }
+    }
+  }
+
+  const Source& source_;
+  const Forest& forest_;
+  double limit_;
+  Merges shortest_;
+  std::vector<double> lowest_;
+  Tile tile_, pair_tile_;
+};
+
+Merges bridge(const Source& source, const Forest& forest, std::vector<Index> rows, double limit,
+              Team& team) {
+  const Labels& labels = forest.labels();
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](Index a, Index b) { return labels[a] < labels[b]; });
+  std::vector<Index> starts;
+  for (std::size_t k = 0; k < rows.size(); ++k)
+    if (!k || labels[rows[k]] != labels[rows[k - 1]] || k - starts.back() == Tile::kMaxRows)
+      starts.push_back(k);
+  starts.push_back(rows.size());
+
+  PerWorker<Bridges> found(team, source, forest, limit);
+  team.run(starts.size() - 1, source.cycles_per_sweep(), [&](Index block, int worker) {
+    found[worker].add_rows(Items(rows).slice(starts[block], starts[block + 1]), team, worker);
+  });
+  Merges edges;
+  for (int worker = 0; worker < found.size(); ++worker)
+    edges.insert(edges.end(), found[worker].edges.begin(), found[worker].edges.end());
+  keep_spanning(edges, forest);
+  return edges;
+}
+
+}  // namespace
+
+Merges span_by_shortlists(Source& source, double limit, Team& team) {
+  team.set_progress(0, 0.5);
+  Shortlists shortlists = sweep(source, limit, team);
+  make_exact(shortlists, source, team);
+  Forest forest(source.size());
+  const std::vector<Neighbour> nearest = grow_proven(forest, shortlists, team);
+  if (forest.components() == 1) return std::move(forest.edges());
+
+  std::vector<Index> open;
+  std::vector<bool> is_open(forest.components());
+  for (Index i = 0; i < source.size(); ++i)
+    if (nearest[i].distance < limit) open.push_back(i), is_open[forest.labels()[i]] = true;
+  // Nearly equal distances defeat a screen's bounds, and leave most items on their own.
+  if (std::count(is_open.begin(), is_open.end(), true) > source.size() / 8)
+    return prim(source, team);
+  team.set_progress(0.5, 1);
+  const Merges bridges = bridge(source, forest, std::move(open), limit, team);
+  forest.edges().insert(forest.edges().end(), bridges.begin(), bridges.end());
+  return std::move(forest.edges());
+}
+
+}  // namespace fastmva

@@ -1,0 +1,218 @@
+"""The routes that large input takes: each against SciPy without ties, and replayed with them."""
+
+import re
+from functools import cache
+
+import numpy as np
+import pytest
+from scipy.cluster import hierarchy as scipy_hierarchy
+from scipy.spatial.distance import pdist, squareform
+
+import fastmva
+from fastmva.distance._data import read_data
+from fastmva.hierarchy._agglomerate import agglomerate
+from tests.support.linkage import (
+    METHODS,
+    REDUCIBLE,
+    assert_replays,
+    assert_same_tree,
+    naive_linkage,
+)
+from tests.support.shapes import TIED, UNTIED, blobs, noise, star
+
+pytestmark = pytest.mark.kernel
+
+ROWS = 2300
+FOLDING = ["complete", "average", "weighted"]
+
+
+@cache
+def table_and_matrix(shape):
+    table = (UNTIED | TIED)[shape](ROWS)
+    condensed = pdist(table)
+    table.flags.writeable = condensed.flags.writeable = False
+    return table, condensed
+
+
+@cache
+def scipys_tree(shape, method):
+    return scipy_hierarchy.linkage(table_and_matrix(shape)[1], method)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("shape", UNTIED)
+def test_untied_input_gives_scipys_tree(method, shape):
+    for data in table_and_matrix(shape):
+        assert_same_tree(fastmva.linkage(data, method), scipys_tree(shape, method))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("shape", TIED)
+def test_tied_input_replays(method, shape):
+    table, condensed = table_and_matrix(shape)
+    for data in table, condensed:
+        assert_replays(fastmva.linkage(data, method), condensed, method)
+
+
+@pytest.mark.parametrize("method", REDUCIBLE)
+def test_several_levels(method):
+    table = blobs(7000, 12)
+    condensed = fastmva.pdist(table)
+    expected = fastmva.linkage(condensed, method, algorithm="chain")
+    for data in table, condensed:
+        assert_same_tree(fastmva.linkage(data, method), expected)
+
+
+@pytest.mark.parametrize("method", REDUCIBLE)
+def test_a_star(method):
+    condensed = star(ROWS)
+    assert_replays(fastmva.linkage(condensed, method), condensed, method)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("value", [0.0, 3.0])
+def test_all_distances_equal(method, value):
+    Z = fastmva.linkage(np.full(ROWS * (ROWS - 1) // 2, value), method)
+    assert scipy_hierarchy.is_valid_linkage(Z)
+    assert Z[0, 2] == value
+    if method in REDUCIBLE:
+        np.testing.assert_allclose(Z[:, 2], value, rtol=1e-10)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_square_and_float32_matrices(method):
+    condensed = table_and_matrix("blobs")[1]
+    Z = fastmva.linkage(squareform(condensed), method, "precomputed")
+    assert_same_tree(Z, scipys_tree("blobs", method))
+    narrow = condensed.astype(np.float32)
+    np.testing.assert_array_equal(
+        fastmva.linkage(narrow, method), fastmva.linkage(narrow.astype(float), method)
+    )
+
+
+def test_flexible():
+    table, condensed = table_and_matrix("blobs")
+    expected = naive_linkage(condensed, "flexible")
+    for data in table, condensed:
+        assert_same_tree(fastmva.linkage(data, "flexible"), expected)
+
+
+@pytest.mark.parametrize("method", ["single", "complete", "average"])
+@pytest.mark.parametrize("metric", ["sqeuclidean", "cityblock", "chebyshev", "cosine"])
+@pytest.mark.parametrize("columns", [3, 30])
+def test_other_metrics(method, metric, columns):
+    table = blobs(ROWS, columns)
+    exact = fastmva.pdist(table, metric) if metric == "cosine" else pdist(table, metric)
+    assert_same_tree(fastmva.linkage(table, method, metric), scipy_hierarchy.linkage(exact, method))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("rows", [40, ROWS])
+@pytest.mark.parametrize("exponent", [-700, -30, 30, 700, 1010])
+def test_scale_changes_only_the_heights(method, rows, exponent):
+    table = table_and_matrix("plane")[0][:rows]
+    expected = scipy_hierarchy.linkage(table, method) * [1, 1, 2.0**exponent, 1]
+    for data in table, pdist(table):
+        assert_same_tree(fastmva.linkage(np.ldexp(data, exponent), method), expected)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("shape", ["plane", "wide noise"])
+def test_a_large_offset_changes_nothing(method, shape):
+    far = table_and_matrix(shape)[0] + 1e8
+    assert_same_tree(fastmva.linkage(far, method), scipy_hierarchy.linkage(far - 1e8, method))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("shape", ["letters", "grid", "wide noise"])
+def test_threads_change_no_bit(method, shape):
+    table = (UNTIED | TIED)[shape](4500)
+    for data in table, fastmva.pdist(table):
+        trees = []
+        for threads in 1, 2, 5:
+            with fastmva.config(threads=threads):
+                trees.append(fastmva.linkage(data, method).tobytes())
+        assert trees[0] == trees[1] == trees[2]
+
+
+@pytest.mark.parametrize("method", FOLDING)
+@pytest.mark.parametrize("shape", UNTIED)
+@pytest.mark.parametrize("room", [1e4, 6e6])
+def test_a_small_budget_gives_the_same_tree(method, shape, room):
+    table = table_and_matrix(shape)[0]
+    with fastmva.config(max_memory=1.2 * (700 * ROWS + 3 * table.nbytes) + room):
+        assert_same_tree(fastmva.linkage(table, method), scipys_tree(shape, method))
+
+
+@pytest.mark.parametrize("method", FOLDING)
+@pytest.mark.parametrize("shape", TIED)
+def test_a_small_budget_replays_under_ties(method, shape):
+    table, condensed = table_and_matrix(shape)
+    with fastmva.config(max_memory=1.2 * (700 * ROWS + 3 * table.nbytes)):
+        assert_replays(fastmva.linkage(table, method), condensed, method)
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "budget"),
+    [("flexible", {}, 5e6), ("average", {"algorithm": "chain"}, 5e6), ("ward", {}, 1e5)],
+)
+def test_a_job_that_cannot_fit_says_what_it_needs(method, options, budget):
+    table = table_and_matrix("blobs")[0]
+    with fastmva.config(max_memory=budget), pytest.raises(MemoryError, match="max_memory") as error:
+        fastmva.linkage(table, method, **options)
+    needed = int(re.findall(r"needs ([\d,]+) bytes", str(error.value))[0].replace(",", ""))
+    with fastmva.config(max_memory=needed + 10):
+        assert len(fastmva.linkage(table, method, **options)) == ROWS - 1
+
+
+def test_a_million_items_are_refused_by_the_flexible_linkage():
+    with pytest.raises(MemoryError, match=r"needs [\d,]+ bytes"):
+        fastmva.linkage(noise(1_000_000, 1), "flexible")
+
+
+@pytest.mark.parametrize("method", [*REDUCIBLE, "flexible"])
+@pytest.mark.parametrize("shape", ["plane", "blobs", "wide noise"])
+@pytest.mark.parametrize("rows", [150, ROWS])
+def test_stopping_early_gives_the_first_rows(method, shape, rows):
+    table = table_and_matrix(shape)[0][:rows]
+    for data in table, pdist(table):
+        whole = fastmva.linkage(data, method)
+        items = read_data(data, None, {})
+        for count in 1, rows // 20, rows // 2, rows - 5:
+            between = whole[count - 1 : count + 1, 2].mean()
+            assert_same_tree(agglomerate(items, method, up_to=between), whole[:count])
+        assert len(agglomerate(items, method, up_to=0)) == 0
+
+
+@pytest.mark.parametrize("method", REDUCIBLE)
+def test_stopping_early_keeps_merges_at_the_height(method):
+    table = np.repeat(10.0 * np.arange(ROWS // 2), 2)[:, None] + np.arange(ROWS)[:, None] % 2
+    for data in table, pdist(table):
+        Z = agglomerate(read_data(data, None, {}), method, up_to=1)
+        assert Z[:, 2].tolist() == [1] * (ROWS // 2)
+
+
+@pytest.mark.parametrize("shape", ["blobs", "hubs"])
+def test_a_memory_mapped_matrix(shape, tmp_path):
+    np.save(tmp_path / "matrix.npy", table_and_matrix(shape)[1])
+    mapped = np.load(tmp_path / "matrix.npy", mmap_mode="r")
+    for method in REDUCIBLE:
+        assert_same_tree(fastmva.linkage(mapped, method), scipys_tree(shape, method))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", METHODS)
+def test_past_65536_items(method):
+    """Copies of one table, far apart, must each grow that table's tree."""
+    part = np.round(blobs(2000, 10) * 2**30) / 2**30
+    table = np.concatenate([part + 1024 * copy for copy in range(34)])
+    heights = np.sort(fastmva.linkage(np.random.default_rng(0).permutation(table), method)[:, 2])
+    expected = np.sort(scipy_hierarchy.linkage(part, method)[:, 2])
+    np.testing.assert_allclose(heights[:-33], np.repeat(expected, 34), rtol=1e-10)
+
+
+@pytest.mark.slow
+def test_a_condensed_matrix_of_more_than_2_to_the_31_entries():
+    table = UNTIED["plane"](66_000)
+    Z = fastmva.linkage(fastmva.pdist(table, dtype=np.float32), "complete")
+    np.testing.assert_allclose(Z[:, 2], fastmva.linkage(table, "complete")[:, 2], rtol=1e-6)
