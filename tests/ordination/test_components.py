@@ -261,6 +261,6 @@ def test_bad_covariances(matrix, message):
 def test_iteration_survives_a_table_of_few_distinct_rows_and_columns(groups, seed):
     rng = np.random.default_rng(seed)
     table = 1.0 * (rng.integers(groups, size=(450, 1)) == rng.integers(groups, size=400))
-    sdev = naive_components(table, 7)[0]
+    sdev = naive_components(table, 7)[0] * (np.arange(7) < groups - 1)  # the centred rank
     for form in np.asarray, sparse.csr_array:
         assert_allclose(fastmva.pca(form(table), 7).sdev, sdev, rtol=1e-12, atol=1e-13)
