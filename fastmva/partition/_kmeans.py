@@ -64,7 +64,8 @@ def kmeans(
     weights
         One for each row. A row of weight 0 has no say, and is labelled by its nearest centre.
     max_iter
-        The most passes over the rows. If the best start needed more, there is a warning.
+        The most iterations: passes over the rows, or for ``"hartigan"`` rounds of ten passes. If
+        the best start needed more, there is a warning.
     rng
         A seed or a generator, as `numpy.random.default_rng` takes it.
 
@@ -98,7 +99,7 @@ def kmeans(
         labels[~counts] = nearest_centres(rows.values[~counts], fit.centers, fit.scales)
         fit = replace(fit, labels=labels, sizes=np.bincount(labels, minlength=k))
     if not fit.converged:
-        message = f"kmeans had not converged after max_iter={max_iter} passes. Allow more."
+        message = f"kmeans had not converged after max_iter={max_iter} iterations. Allow more."
         warnings.warn(message, RuntimeWarning, stacklevel=2)
     return fit
 

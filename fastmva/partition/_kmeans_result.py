@@ -33,7 +33,7 @@ class KMeansResult:
     f_ratios
         Each column's mean square between the clusters over that within them.
     n_iter, stop_reason
-        How many passes over the rows the best start took, and why it stopped.
+        How many iterations the best start took, and why it stopped.
     n_init, n_best
         How many starts were made, and how many of them reached `total_wss`.
     scales
@@ -85,7 +85,7 @@ class KMeansResult:
             f"k-means ({self.algorithm}): {len(self.labels):,} rows in {self.k:,} clusters\n"
             f"{format_table(cells, None, ['size', 'wss', *columns])}\n"
             f"Within sum of squares {self.total_wss:.7g}; between / total {share:.1%}\n"
-            f"{'Converged' if self.converged else 'Stopped by max_iter'} at pass {self.n_iter}; "
+            f"{'Converged' if self.converged else 'Stopped by max_iter'} at iteration {self.n_iter}; "
             f"{self.n_best} of {self.n_init} starts reached this"
         )
 

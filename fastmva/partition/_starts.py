@@ -30,7 +30,15 @@ def count_best(losses: Floats) -> int:
     return int(np.count_nonzero(losses <= losses.min() * (1 + SAME_LOSS)))
 
 
+class TooFewDistinctError(ValueError):
+    """More clusters were asked for than there are `distinct` items."""
+
+    distinct: int
+
+
 def too_few_distinct(k: int, distinct: int, argument: str, noun: str) -> ValueError:
-    return ValueError(
+    error = TooFewDistinctError(
         f"k is {k:,}, but {argument} has only {distinct:,} distinct {noun}. Ask for fewer clusters."
     )
+    error.distinct = distinct
+    return error

@@ -6,6 +6,8 @@ namespace {
 
 // Hartigan's transfers take over once a step of Lloyd's moves under one row in this many.
 constexpr Index kRowsPerLateMove = 500;
+// An iteration of Hartigan's is a round of passes, as in R, for most of them move a few rows only.
+constexpr int kPassesPerRound = 10;
 // A transfer must gain more than rounding could, or two might undo each other for ever.
 constexpr double kLeastGain = 1e-12;
 
@@ -25,21 +27,21 @@ Descent::Descent(const Points& points, Index k, PointArray centres, const Index*
     fill_empty_clusters();
   }
   bounds_.emplace(points, clusters_, crew);
-  if (!labels) move_all_to_nearest(), passes_ = 1;
+  if (!labels) move_all_to_nearest(), iterations_ = 1;
 }
 
 // Lloyd 1982, "Least squares quantization in PCM".
 bool Descent::lloyd(Index max_iter) {
-  while (passes_ < max_iter)
-    if (++passes_, move_all_to_nearest() == 0) return true;
+  while (iterations_ < max_iter)
+    if (++iterations_, move_all_to_nearest() == 0) return true;
   return false;
 }
 
 // MacQueen 1967, "Some methods for classification and analysis of multivariate observations".
 // As in R, the first assignment is not counted.
 bool Descent::macqueen(Index max_iter) {
-  for (passes_ = 0; passes_ < max_iter;)
-    if (++passes_, move_each_to_nearest() == 0) return true;
+  for (iterations_ = 0; iterations_ < max_iter;)
+    if (++iterations_, move_each_to_nearest() == 0) return true;
   return false;
 }
 
@@ -48,8 +50,11 @@ bool Descent::macqueen(Index max_iter) {
 bool Descent::hartigan(Index max_iter) {
   for (Index step = 0; step < max_iter; ++step)
     if (move_all_to_nearest() <= points_.size() / kRowsPerLateMove) break;
-  for (passes_ = 0; passes_ < max_iter;)
-    if (++passes_, transfer_each() == 0) return true;
+  for (iterations_ = 0; iterations_ < max_iter;) {
+    ++iterations_;
+    for (int pass = 0; pass < kPassesPerRound; ++pass)
+      if (transfer_each() == 0) return true;
+  }
   return false;
 }
 

@@ -12,12 +12,12 @@ class Descent {
   // Each row joins its nearest centre, unless `labels` are given.
   Descent(const Points& points, Index k, PointArray centres, const Index* labels, Crew crew);
 
-  // Each returns whether it came to rest within `max_iter` passes over the rows.
+  // Each returns whether it came to rest within `max_iter` iterations.
   bool lloyd(Index max_iter);
   bool macqueen(Index max_iter);
   bool hartigan(Index max_iter);
 
-  Index passes() const { return passes_; }
+  Index iterations() const { return iterations_; }
   const Clusters& clusters() const { return clusters_; }
   const std::vector<Label>& labels() const { return labels_; }
 
@@ -38,7 +38,7 @@ class Descent {
   std::vector<Label> labels_;
   std::optional<Bounds> bounds_;
   PointArray point_;
-  Index passes_ = 0;
+  Index iterations_ = 0;
 };
 
 }  // namespace fastmva::partitioning

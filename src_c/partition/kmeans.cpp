@@ -89,7 +89,7 @@ Fit fit_once(const Points& points, const KMeansSpec& spec, Random random, Crew c
   fit.converged = algorithm == "lloyd"      ? descent.lloyd(spec.max_iter)
                   : algorithm == "macqueen" ? descent.macqueen(spec.max_iter)
                                             : descent.hartigan(spec.max_iter);
-  fit.iterations = descent.passes();
+  fit.iterations = descent.iterations();
   fit.labels = descent.labels();
   sum_within(points, descent.clusters(), crew, fit);
   fit.between_columns = sum_between(descent.clusters(), points.columns());

@@ -188,8 +188,8 @@ def test_empty_clusters_are_filled(algorithm):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_says_when_it_ran_out_of_passes(algorithm):
-    X = blobs(2000, 2, 1)
+def test_says_when_it_ran_out_of_iterations(algorithm):
+    X = blobs(5000, 10, 1)
     with pytest.warns(RuntimeWarning, match="max_iter=2"):
         fit = kmeans(X, 20, algorithm=algorithm, init=X[:20], max_iter=2)
     assert (fit.stop_reason, fit.n_iter, fit.converged) == ("max_iter", 2, False)
