@@ -81,11 +81,12 @@ class KMeansResult:
         columns = range(self.centers.shape[1]) if self.columns is None else self.columns
         cells = np.column_stack([self.sizes.astype(object), self.wss, self.centers])
         share = self.between_ss / self.total_ss if self.total_ss else 0
+        ending = "Converged" if self.converged else "Stopped by max_iter"
         return (
             f"k-means ({self.algorithm}): {len(self.labels):,} rows in {self.k:,} clusters\n"
             f"{format_table(cells, None, ['size', 'wss', *columns])}\n"
             f"Within sum of squares {self.total_wss:.7g}; between / total {share:.1%}\n"
-            f"{'Converged' if self.converged else 'Stopped by max_iter'} at iteration {self.n_iter}; "
+            f"{ending} at iteration {self.n_iter}; "
             f"{self.n_best} of {self.n_init} starts reached this"
         )
 

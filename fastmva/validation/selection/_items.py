@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from fastmva._base.arguments import read_weights
 from fastmva._base.scaling import Scale, column_scales
 from fastmva._base.settings import require_memory
 from fastmva._base.types import Floats, Indices
@@ -18,14 +19,20 @@ def read_items(data: Any, scale: Scale, metric: Any, options: dict[str, Any]) ->
     items = read_data(data, metric, options)
     if items.table is None:
         if scale is not False:
-            raise ValueError("scale needs a table, but data holds dissimilarities.")
+            raise ValueError("scale needs a table of numbers, which data is not.")
         return items
     scales = column_scales(items.table, scale, "data")
-    if scales is None:
+    values = items.table.values if scales is None else items.table.values / scales
+    if items.is_euclidean and options.get("w") is not None:
+        # Sums of squares are taken from the points, so those must carry the columns' weights.
+        roots = np.sqrt(read_weights(options["w"], "w", values.shape[1], of="column"))
+        changed = read_data(((values - values[0]) * roots)[:, roots > 0], "euclidean", {})
+    elif scales is not None:
+        changed = read_data(values, metric or "euclidean", options)
+    else:
         return items
-    scaled = read_data(items.table.values / scales, metric or "euclidean", options)
-    scaled.names = items.names
-    return scaled
+    changed.names = items.names
+    return changed
 
 
 def subset(items: Data, chosen: Indices) -> Data:

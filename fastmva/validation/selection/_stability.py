@@ -59,7 +59,7 @@ class Stability:
         columns = self._columns()
         return (
             f"Stability of {self.k:,} clusters ({self.method}) of {len(self.labels):,} items\n"
-            f"Prediction strength {self.prediction_strength:.3f} over {len(self.strengths)} splits; "
+            f"Prediction strength {self.prediction_strength:.3f} ({len(self.strengths)} splits); "
             f"in {len(self.jaccards)} bootstrap samples:\n"
             + format_table(np.array(list(columns.values()), dtype=object).T, None, list(columns))
         )
