@@ -88,11 +88,12 @@ class Linkage(Method):
         sizes = np.bincount(fit.labels)
         starts = np.cumsum(sizes) - sizes
         has_centroids = self.name in ("centroid", "median", "ward")
-        scatters = _scatters(items, np.split(members, starts[1:])) if has_centroids else 0
+        unit = between(items, others[:1], members).max() or 1.0  # keeps squares in range
+        scatters = _scatters(items, np.split(members, starts[1:]), unit) if has_centroids else 0
         labels = np.empty(len(others), np.int64)
         step = max(1, PAIRS_AT_ONCE // len(members))
         for first in range(0, len(others), step):
-            entries = between(items, others[first : first + step], members)
+            entries = between(items, others[first : first + step], members) / unit
             if self.name in ("single", "complete"):
                 fold = np.minimum if self.name == "single" else np.maximum
                 scores = fold.reduceat(entries, starts, axis=1)
@@ -103,13 +104,17 @@ class Linkage(Method):
         return labels
 
 
-def _scatters(items: Data, clusters: list[Indices]) -> Floats:
+def _scatters(items: Data, clusters: list[Indices], unit: float) -> Floats:
     """Each cluster's mean squared distance from its centroid."""
-    if items.is_euclidean:
-        return np.array([items.source.values[rows].var(axis=0).sum() for rows in clusters])
-    return np.array(
-        [np.square(subset(items, rows).condensed()).sum() / len(rows) ** 2 for rows in clusters]
-    )
+
+    def scatter(rows: Indices) -> float:
+        some = subset(items, rows)
+        if items.is_euclidean:
+            points = some.source.values
+            return float(((points - points[0]) / unit).var(axis=0).sum())
+        return float(np.square(some.condensed() / unit).sum() / len(rows) ** 2)
+
+    return np.array([scatter(rows) for rows in clusters])
 
 
 def read_method(method: str, items: Data, n_init: int | None, rng: Any) -> Method:
