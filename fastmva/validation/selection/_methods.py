@@ -10,7 +10,7 @@ import numpy as np
 from fastmva._base.arguments import read_choice, read_count
 from fastmva._base.types import Floats, Indices
 from fastmva.distance._data import Data
-from fastmva.hierarchy._agglomerate import agglomerate
+from fastmva.hierarchy._agglomerate import GEOMETRIC, NAMES, agglomerate
 from fastmva.hierarchy._tree import Tree
 from fastmva.partition._kmeans import kmeans
 from fastmva.partition._kmeans_result import nearest_centres
@@ -18,7 +18,6 @@ from fastmva.partition._kmedoids import find_medoids, stored_if_quicker
 from fastmva.partition._starts import TooFewDistinctError, draw_seeds
 from fastmva.validation.selection._items import between, subset
 
-LINKAGES = ("single", "complete", "average", "weighted", "centroid", "median", "ward", "flexible")
 #: Unless told otherwise, a fit to a resample or to reference data makes this many starts.
 STARTS_PER_REFIT = 10
 #: Held-out items are measured against a tree's items in blocks of this many pairs.
@@ -87,7 +86,7 @@ class Linkage(Method):
         members = fitted[np.argsort(fit.labels, kind="stable")]
         sizes = np.bincount(fit.labels)
         starts = np.cumsum(sizes) - sizes
-        has_centroids = self.name in ("centroid", "median", "ward")
+        has_centroids = self.name in GEOMETRIC
         unit = between(items, others[:1], members).max() or 1.0  # keeps squares in range
         scatters = _scatters(items, np.split(members, starts[1:]), unit) if has_centroids else 0
         labels = np.empty(len(others), np.int64)
@@ -118,7 +117,7 @@ def _scatters(items: Data, clusters: list[Indices], unit: float) -> Floats:
 
 
 def read_method(method: str, items: Data, n_init: int | None, rng: Any) -> Method:
-    read_choice(method, "method", ("kmeans", "kmedoids", *LINKAGES))
+    read_choice(method, "method", ("kmeans", "kmedoids", *NAMES))
     if method == "kmeans" and not items.is_euclidean:
         raise ValueError(
             'method="kmeans" needs a table and a Euclidean metric. For other dissimilarities, '
@@ -126,4 +125,4 @@ def read_method(method: str, items: Data, n_init: int | None, rng: Any) -> Metho
         )
     kind = KMeans if method == "kmeans" else KMedoids if method == "kmedoids" else Linkage
     n_init = None if n_init is None else read_count(n_init, "n_init")
-    return kind(method, n_init, np.random.default_rng(rng))
+    return kind(NAMES.get(method, method), n_init, np.random.default_rng(rng))
