@@ -1,0 +1,10 @@
+#include "partition/mixtures/api.h"
+
+#include "partition/mixtures/predict.h"
+#include "partition/mixtures/search.h"
+
+FASTMVA_EXPORT const void* fastmva_mixtures_kernels() {
+  using namespace fastmva;
+  static const MixturesKernels kernels{mixtures::search, mixtures::predict};
+  return &kernels;
+}
