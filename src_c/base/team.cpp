@@ -78,7 +78,7 @@ void Team::share(Task task, double cycles) {
       guard([&] { checkpoint(); });
       std::this_thread::sleep_for(kSpinTime / 4);
     }
-    if (failed_) std::rethrow_exception(failure_);
+    if (failed_.exchange(false)) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
   done_ = done_after_run_;
 }

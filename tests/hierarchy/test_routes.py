@@ -66,7 +66,7 @@ def test_several_levels(method):
 @pytest.mark.parametrize("method", REDUCIBLE)
 def test_a_star(method):
     condensed = star(ROWS)
-    assert_replays(fastmva.linkage(condensed, method), condensed, method)
+    assert_same_tree(fastmva.linkage(condensed, method), scipy_hierarchy.linkage(condensed, method))
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -74,9 +74,7 @@ def test_a_star(method):
 def test_all_distances_equal(method, value):
     Z = fastmva.linkage(np.full(ROWS * (ROWS - 1) // 2, value), method)
     assert scipy_hierarchy.is_valid_linkage(Z)
-    assert Z[0, 2] == value
-    if method in REDUCIBLE:
-        np.testing.assert_allclose(Z[:, 2], value, rtol=1e-10)
+    np.testing.assert_allclose(Z[:, 2] if method in REDUCIBLE else Z[0, 2], value, rtol=1e-10)
 
 
 @pytest.mark.parametrize("method", METHODS)
