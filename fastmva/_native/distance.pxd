@@ -13,11 +13,18 @@ cdef extern from "distance/api.h" namespace "fastmva" nogil:
         Index size
         boolean is_square, is_float32
 
+    ctypedef struct SparseRows:
+        const double* values
+        const Index* starts
+        const Index* places
+        Index rows, columns
+
     ctypedef struct MetricSpec:
         const char* name
         double p
         const double* weights
         boolean in_order
+        const SparseRows* sparse
 
     ctypedef struct SourceSpec:
         Matrix matrix
@@ -28,11 +35,28 @@ cdef extern from "distance/api.h" namespace "fastmva" nogil:
         double smallest, largest_above, largest_below, asymmetry
         Index missing_above, missing_below, missing_both
 
+    enum class RowForm:
+        kAsGiven, kFinite, kUnit, kCentred, kShares, kRootShares, kEntropy, kBits
+
+    Index columns_in_form(RowForm, Index)
+
+    ctypedef struct Steps:
+        RowForm form
+        boolean to_cosine
+
+    ctypedef struct RowTransform:
+        RowForm form
+        const double* weights
+        double squared_length
+        const Index* starts
+
     cppclass DistanceKernels:
-        boolean pdist(const Host&, const SourceSpec&, const Matrix&) except +
+        boolean pdist(const Host&, const SourceSpec&, Steps, const Matrix&) except +
         boolean cdist(
-            const Host&, const Table&, const Table&, const MetricSpec&, void*, boolean
+            const Host&, const Table&, const Table&, const MetricSpec&, Steps, void*, boolean
         ) except +
+        boolean transform(const Host&, const Table&, const RowTransform&, double*) except +
+        void pack(const Host&, const void*, Index, Index, boolean, double*) except +
         void condense(const Host&, const void*, Index, int, void*) except +
         void expand(const Host&, const void*, Index, int, void*) except +
         SquareSurvey survey(const Host&, const Matrix&) except +
@@ -42,7 +66,9 @@ cdef class Metric:
     cdef MetricSpec spec
     cdef readonly str name
     cdef bytes encoded_name
-    cdef object weights
+    cdef Steps steps
+    cdef SparseRows sparse
+    cdef object weights, sparse_arrays
 
 
 cdef class Source:

@@ -2,7 +2,7 @@ from typing import Any, TypedDict, type_check_only
 
 from numpy.typing import NDArray
 
-from fastmva._base.types import Floats
+from fastmva._base.types import Floats, Indices
 
 @type_check_only
 class SquareSurvey(TypedDict):
@@ -16,7 +16,15 @@ class SquareSurvey(TypedDict):
 
 class Metric:
     name: str
-    def __init__(self, name: str, p: float = 0, weights: Floats | None = None) -> None: ...
+    def __init__(
+        self,
+        name: str,
+        p: float = 0,
+        weights: Floats | None = None,
+        sparse: Any = None,
+        form: str = "as given",
+        to_cosine: bool = False,
+    ) -> None: ...
 
 class Source:
     size: int
@@ -26,5 +34,13 @@ class Source:
 
 def pdist(source: Source, out: NDArray[Any]) -> bool: ...
 def cdist(a: Floats, b: Floats, metric: Metric, out: NDArray[Any]) -> bool: ...
+def transform(
+    values: Floats,
+    form: str,
+    weights: Floats | None = None,
+    squared_length: float = 1,
+    starts: Indices | None = None,
+) -> tuple[Floats, bool]: ...
+def pack(cells: NDArray[Any], is_packed: bool) -> Floats: ...
 def convert(square: NDArray[Any], condensed: NDArray[Any], to_square: bool) -> None: ...
 def survey(square: NDArray[Any]) -> SquareSurvey: ...

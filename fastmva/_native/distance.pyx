@@ -1,18 +1,46 @@
 """Marshalling for src_c/distance."""
 
+import numpy as np
+
 from fastmva._native._fastmva cimport Call, kernel_table
-from fastmva._native.arrays cimport address, doubles, reals
+from fastmva._native.arrays cimport address, doubles, doubles_out, indices, reals
 
 cdef DistanceKernels* kernels = <DistanceKernels*>kernel_table("distance")
 cdef const char* ANY_NUMBER = "?bBhHiIlLqQefdZ"
+cdef dict FORMS = {
+    "as given": <int>RowForm.kAsGiven,
+    "finite": <int>RowForm.kFinite,
+    "unit": <int>RowForm.kUnit,
+    "centred": <int>RowForm.kCentred,
+    "shares": <int>RowForm.kShares,
+    "root shares": <int>RowForm.kRootShares,
+    "entropy": <int>RowForm.kEntropy,
+    "bits": <int>RowForm.kBits,
+}
 
 
 cdef class Metric:
-    """A metric's kernel, by name, and its parameters."""
+    """A metric's kernel, by name, and its parameters.
 
-    def __cinit__(self, str name, double p=0, weights=None):
+    With `sparse`, a CSR array in canonical form, a table is a column of its row numbers.
+    Only `pdist` and `cdist` heed `form` and `to_cosine`.
+    """
+
+    def __cinit__(
+        self, str name, double p=0, weights=None, sparse=None, form="as given", to_cosine=False
+    ):
         self.name, self.encoded_name, self.weights = name, name.encode(), weights
-        self.spec = MetricSpec(self.encoded_name, p, doubles(weights, -1), False)
+        self.spec = MetricSpec(self.encoded_name, p, doubles(weights, -1), False, NULL)
+        self.steps = Steps(<RowForm><int>FORMS[form], to_cosine)
+        if sparse is not None:
+            rows, columns = sparse.shape
+            starts, places = np.asarray(sparse.indptr, "q"), np.asarray(sparse.indices, "q")
+            self.sparse_arrays = sparse.data, starts, places
+            self.sparse.values = doubles(sparse.data, starts[rows])
+            self.sparse.starts = indices(starts, rows + 1)
+            self.sparse.places = indices(places, starts[rows])
+            self.sparse.rows, self.sparse.columns = rows, columns
+            self.spec.sparse = &self.sparse
 
 
 cdef class Source:
@@ -36,16 +64,19 @@ cdef Matrix as_matrix(values, Index size, bint writable) except *:
 cdef Table as_table(values, Metric metric) except *:
     cdef Index rows, columns
     rows, columns = values.shape
-    doubles(metric.weights, columns)
+    doubles(metric.weights, metric.sparse.columns if metric.spec.sparse else columns)
     return Table(doubles(values, rows * columns), rows, columns)
 
 
 def pdist(Source source not None, out):
     cdef Matrix condensed = as_matrix(out, source.size, True)
+    cdef Steps steps = Steps(RowForm.kAsGiven, False)
+    if source.metric is not None:
+        steps = source.metric.steps
     cdef bint finite
     cdef Call call = Call("pdist")
     with call, nogil:
-        finite = kernels.pdist(call.host, source.spec, condensed)
+        finite = kernels.pdist(call.host, source.spec, steps, condensed)
     return finite
 
 
@@ -56,8 +87,42 @@ def cdist(a, b, Metric metric not None, out):
     cdef Call call = Call("cdist")
     doubles(b, columns.rows * rows.columns)
     with call, nogil:
-        finite = kernels.cdist(call.host, rows, columns, metric.spec, values, is_float32)
+        finite = kernels.cdist(
+            call.host, rows, columns, metric.spec, metric.steps, values, is_float32
+        )
     return finite
+
+
+def transform(values, form, weights=None, double squared_length=1, starts=None):
+    cdef RowTransform how = RowTransform(<RowForm><int>FORMS[form], NULL, squared_length, NULL)
+    cdef Table table = Table(doubles(values, -1), 0, 0)
+    if starts is None:
+        table.rows, table.columns = values.shape
+        how.weights = doubles(weights, table.columns)
+        result = np.empty((table.rows, columns_in_form(how.form, table.columns)))
+    else:
+        table.rows, table.columns = len(starts) - 1, len(values) // len(starts)
+        how.starts = indices(starts, -1)
+        doubles(values, starts[table.rows])
+        result = np.empty(len(values))
+    cdef double* out = doubles_out(result, -1)
+    cdef bint valid
+    cdef Call call = Call("preparing")
+    with call, nogil:
+        valid = kernels.transform(call.host, table, how, out)
+    return result, valid
+
+
+def pack(cells, bint is_packed):
+    cdef Index rows, width
+    rows, width = cells.shape
+    cdef void* values = address(cells, "?B", 1, rows * width, False)
+    result = np.empty((rows, columns_in_form(RowForm.kBits, 8 * width if is_packed else width)))
+    cdef double* out = doubles_out(result, -1)
+    cdef Call call = Call("preparing")
+    with call, nogil:
+        kernels.pack(call.host, values, rows, width, is_packed, out)
+    return result
 
 
 def convert(square, condensed, bint to_square):

@@ -103,7 +103,7 @@ def _convert_by_index(array: NDArray[Any], result: NDArray[Any]) -> None:
 
 
 def _require_symmetry(square: NDArray[Any]) -> None:
-    if square.dtype.char in "fd" and square.dtype.isnative and square.flags.behaved:
+    if square.dtype.char in "fd" and square.dtype.isnative and square.flags.aligned:
         found = native.survey(np.ascontiguousarray(square))
         if not (found["asymmetry"] or found["missing_above"] or found["missing_below"]):
             unequal = None

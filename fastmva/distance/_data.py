@@ -13,12 +13,18 @@ from fastmva._base.tables import Table, check_table, read_numbers
 from fastmva._base.types import Floats, Names
 from fastmva._native import distance as native
 from fastmva._native.distance import Source
-from fastmva.distance._condensed import count_items, count_pairs
+from fastmva.distance._cells import is_dense
+from fastmva.distance._condensed import count_items, count_pairs, upper_rows
 from fastmva.distance._dissimilarity import Dissimilarity
-from fastmva.distance._metrics import prepare
+from fastmva.distance._metrics import is_special, omits, prepare, read_metric
+from fastmva.distance._mixed import MixedTable
+from fastmva.distance._request import Purpose
 from fastmva.distance._square import align_square, looks_like_dissimilarities, read_square
+from fastmva.distance._writing import NO_OVERLAP, read_input, write_distances
 
 T = TypeVar("T")
+#: Bad entries are sought in this many rows at a time.
+SEARCHED_ROWS = 64
 
 
 @dataclass(slots=True)
@@ -28,7 +34,7 @@ class Data:
     source: Source
     argument: str
     names: Names | None = None
-    #: The observations, as the user gave them; None for a matrix.
+    #: The observations, as the user gave them; None unless they are a dense table of numbers.
     table: Table | None = None
 
     @property
@@ -37,8 +43,17 @@ class Data:
 
     @property
     def is_euclidean(self) -> bool:
-        """Whether `source.values` are points, and the entries the distances between them."""
+        """Whether `source.values` are points, and the entries the distances between them.
+
+        The kernel has weights for the columns if the points could not take them in exactly enough.
+        """
         return self.source.metric is not None and self.source.metric.name == "euclidean"
+
+    @property
+    def has_euclidean_entries(self) -> bool:
+        """Whether the entries are known to be Euclidean, though the points may be sparse."""
+        metric = self.source.metric
+        return metric is not None and metric.name.removeprefix("sparse ") == "euclidean"
 
     def run(self, kernel: Callable[..., T], *arguments: Any) -> T:
         """Call `kernel(source, *arguments)`; if it meets a bad entry, say which."""
@@ -69,51 +84,84 @@ class Data:
                 break
         if not found:
             return ValueError(f"{self.argument} is out of range: {otherwise}. Rescale it.")
+        is_undefined = self.source.metric is not None and found[0].startswith("nan")
+        cause = f": {NO_OVERLAP}" if is_undefined else ""
         return ValueError(
             f"Dissimilarities must be finite and not negative, but {self.argument} gives "
-            f"{first_few(found[:SHOWN])}. Mend or drop those items."
+            f"{first_few(found[:SHOWN])}{cause}. Mend or drop those items."
         )
 
     def _upper_rows(self) -> Iterator[NDArray[Any]]:
         values, metric, size = self.source.values, self.source.metric, self.size
-        for i in range(size - 1):
-            if metric is not None:
-                row = np.empty(size - i - 1)
-                native.cdist(values[i : i + 1], values[i + 1 :], metric, row)
-                yield row
-            elif values.ndim == 2:
-                yield values[i, i + 1 :]
-            else:
-                yield values[count_pairs(size) - count_pairs(size - i) :][: size - i - 1]
+        if metric is not None:
+            for top in range(0, size - 1, SEARCHED_ROWS):
+                rows = values[top : top + SEARCHED_ROWS]
+                block = np.empty((len(rows), size - top))
+                native.cdist(rows, values[top:], metric, block)
+                yield from (row[r + 1 :] for r, row in enumerate(block))
+        elif values.ndim == 2:
+            yield from (row[i + 1 :] for i, row in enumerate(values))
+        else:
+            yield from upper_rows(values, size)
 
 
 def read_data(data: Any, metric: Any, options: dict[str, Any], argument: str = "data") -> Data:
     """Read what a method was given as `data`, `metric` and `**metric_options`."""
-    precomputed = isinstance(metric, str) and metric == "precomputed"
-    if precomputed and isinstance(data, np.ndarray) and data.flags.fnc:
-        data = data.T  # the same matrix, if it is a valid one, and needs no copy
-    names = None
     if isinstance(data, Dissimilarity):
-        data, names = data.condensed, data.names
-    table = read_numbers(data, argument, keep_float32=True)
-    values = table.values
-    if values.ndim == 1 or precomputed:
-        if options:
-            raise TypeError(
-                f"{argument} holds dissimilarities, so the option {next(iter(options))!r} "
-                "has no metric to go to."
-            )
-        if values.ndim == 1:
-            return Data(Source(values, count_items(values, argument)), argument, names)
-        table = align_square(table, argument)
-        return Data(Source(read_square(table, argument), len(values)), argument, table.names)
+        return _from_matrix(Table(data.condensed), options, argument, data.names)
+    if isinstance(metric, str) and metric == "precomputed":
+        if isinstance(data, np.ndarray) and data.flags.fnc:
+            data = data.T  # the same matrix, if it is a valid one, and needs no copy
+        return _from_matrix(read_numbers(data, argument, keep_float32=True), options, argument)
 
-    if metric is None and looks_like_dissimilarities(values):
+    name = "euclidean" if metric is None else read_metric(metric)
+    is_plain = (name is not None and not is_special(data, name, options)) or _is_vector(data)
+    if is_plain:
+        table = read_numbers(data, argument, keep_float32=True)
+        if table.values.ndim == 1:
+            return _from_matrix(table, options, argument)
+    else:
+        table = read_input(data, argument, name or metric, options)
+    if metric is None and looks_like_dissimilarities(table.values):
         raise ValueError(
             f"{argument} looks like a square matrix of dissimilarities. If it is one, pass "
             'metric="precomputed"; if its rows are observations, pass metric="euclidean".'
         )
-    table.values = values.astype(np.float64, copy=False)
-    table = check_table(table, argument)
-    kernel, (rows,) = prepare([table], "euclidean" if metric is None else metric, options)
-    return Data(Source(rows, len(rows), kernel), argument, table.names, table)
+    if is_plain:
+        table.values = table.values.astype(np.float64, copy=False)
+        check_table(table, argument, missing=omits(options))
+    elif not table.values.shape[0]:
+        raise ValueError(f"{argument} has no rows.")
+
+    purpose = Purpose(arguments=(argument,))
+    if name is None:
+        condensed = write_distances([table], metric, options, purpose)
+        return Data(Source(condensed, len(table.values)), argument, table.names)
+    kernel, (rows,) = prepare([table], name, options, purpose)
+    numbers = table if is_plain or _holds_numbers(table) else None
+    return Data(Source(rows, len(rows), kernel), argument, table.names, numbers)
+
+
+def _from_matrix(
+    table: Table, options: dict[str, Any], argument: str, names: Names | None = None
+) -> Data:
+    values = table.values
+    if options:
+        raise TypeError(
+            f"{argument} holds dissimilarities, so the option {next(iter(options))!r} "
+            "has no metric to go to."
+        )
+    if values.ndim == 1:
+        return Data(Source(values, count_items(values, argument)), argument, names)
+    table = align_square(table, argument)
+    return Data(Source(read_square(table, argument), len(values)), argument, table.names)
+
+
+def _is_vector(data: Any) -> bool:
+    return len(data.shape if hasattr(data, "shape") else np.array(data, dtype=object).shape) == 1
+
+
+def _holds_numbers(table: Table) -> bool:
+    if isinstance(table, MixedTable):
+        return all(part.levels is None for part in table.parts)
+    return is_dense(table.values) and table.values.dtype.kind == "b"

@@ -1,52 +1,145 @@
 """From a metric's name and options to a kernel, and the rows that it is to measure."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastmva._base.arguments import read_number, read_weights
+from fastmva._base.arguments import read_choice, read_weights
 from fastmva._base.errors import unknown_choice
-from fastmva._base.tables import Table
-from fastmva._base.types import Floats
+from fastmva._base.tables import Table, is_sparse, read_table
 from fastmva._native.distance import Metric
+from fastmva.distance import _binary, _norms, _profiles
+from fastmva.distance._cells import is_dense, read_sparse, stored, to_sparse
+from fastmva.distance._gower import gower
+from fastmva.distance._mixed import read_mixed
+from fastmva.distance._request import Prepared, Purpose, Request
 
-PLAIN = {
-    name: Metric(name)
-    for name in ("euclidean", "sqeuclidean", "cityblock", "chebyshev", "canberra")
+
+class Recipe(NamedTuple):
+    make: Callable[[Request], Prepared]
+    options: tuple[str, ...] = ("w",)
+    #: Whether it can leave out missing cells.
+    omits: bool = True
+
+
+TERMWISE = ("sqeuclidean", "cityblock", "chebyshev", "canberra", "braycurtis")
+BINARY = Recipe(_binary.coefficient, ("w", "packed"))
+RECIPES = {
+    "euclidean": Recipe(_norms.euclidean),
+    **dict.fromkeys(TERMWISE, Recipe(_norms.termwise)),
+    "minkowski": Recipe(_norms.minkowski, ("w", "p")),
+    "czekanowski": Recipe(_norms.czekanowski),
+    "seuclidean": Recipe(_norms.seuclidean, ("V",)),
+    "mahalanobis": Recipe(_norms.mahalanobis, ("VI",), omits=False),
+    "cosine": Recipe(_profiles.cosine),
+    "correlation": Recipe(_profiles.correlation),
+    "spearman": Recipe(_profiles.spearman, (), omits=False),
+    "chord": Recipe(_profiles.chord, (), omits=False),
+    "hellinger": Recipe(_profiles.hellinger, (), omits=False),
+    "chisquare": Recipe(_profiles.chisquare, (), omits=False),
+    "jensenshannon": Recipe(_profiles.jensenshannon, (), omits=False),
+    **dict.fromkeys(_binary.ON_BITS, Recipe(_binary.real_or_bits, BINARY.options)),
+    **dict.fromkeys(_binary.COEFFICIENTS, BINARY),
+    "gower": Recipe(gower, ("w", "types", "ranges")),
 }
-MINKOWSKI_CASES = {1: "cityblock", 2: "euclidean", math.inf: "chebyshev"}
+ALIASES = {
+    "euclidean": ("euclid", "eu", "e", "l2"),
+    "sqeuclidean": ("sqeuclid", "sqe"),
+    "cityblock": ("cblock", "cb", "c", "manhattan", "l1"),
+    "chebyshev": ("chebychev", "cheby", "cheb", "ch"),
+    "minkowski": ("pnorm", "mi", "m"),
+    "seuclidean": ("se", "s"),
+    "mahalanobis": ("mahal", "mah"),
+    "cosine": ("cos",),
+    "correlation": ("co",),
+    "jensenshannon": ("js",),
+    "hamming": ("matching", "hamm", "ha", "h"),
+    "jaccard": ("jacc", "ja", "j"),
+    "rogers_tanimoto": ("rogerstanimoto",),
+    "russell_rao": ("russellrao",),
+    "sokal_sneath_2": ("sokalsneath",),
+}
+NAMES = {alias: name for name in RECIPES for alias in (name, *ALIASES.get(name, ()))}
+PLAIN = {name: Metric(name) for name in ("euclidean", *TERMWISE)}
+FOR_METHOD = Purpose()
 
 
-class Prepared(NamedTuple):
-    """A kernel, and each table as that kernel takes it."""
+def read_metric(metric: Any) -> str | None:
+    """A metric's own name, or None for a function that has to be called."""
+    if callable(metric):
+        is_scipys = getattr(metric, "__module__", None) == "scipy.spatial.distance"
+        return NAMES.get(metric.__name__) if is_scipys else None
+    name = metric.lower() if isinstance(metric, str) else ""
+    if name == _binary.UNBOUNDED:
+        raise ValueError(f"{name} has no upper bound, so it is a similarity but not a metric.")
+    if name not in NAMES:
+        raise unknown_choice("metric", metric, RECIPES)
+    return NAMES[name]
 
-    metric: Metric
-    tables: list[Floats]
+
+def is_special(data: Any, metric: str, options: dict[str, Any]) -> bool:
+    """Whether the metric takes this table as something other than dense float64."""
+    if metric == "gower" or _binary.is_packed(options):
+        return True
+    if type(data) is not np.ndarray:
+        return is_sparse(data)
+    is_bits = data.dtype.kind == "b" and data.ndim == 2 and data.shape[1] > 0
+    return is_bits and "packed" in RECIPES.get(metric, BINARY).options
 
 
-def prepare(tables: Sequence[Table], metric: Any, options: dict[str, Any]) -> Prepared:
-    """Check a metric and its options against tables that have the same columns."""
-    values = [table.values for table in tables]
-    name = metric.lower() if isinstance(metric, str) else None
-    if not options and name in PLAIN:
-        return Prepared(PLAIN[name], values)
-    if name not in PLAIN and name != "minkowski":
-        raise unknown_choice("metric", metric, [*PLAIN, "minkowski"])
+def read_rows(data: Any, argument: str, metric: str, options: dict[str, Any]) -> Table:
+    """A table, perhaps of no rows, as the named metric takes it."""
+    if not is_special(data, metric, options):
+        return read_table(data, argument, missing=omits(options), empty=True)
+    if metric == "gower":
+        return read_mixed(data, argument)
+    if _binary.is_packed(options):
+        return _binary.read_packed(data, argument)
+    if is_sparse(data):
+        return read_sparse(data, argument, omits(options))
+    return Table(np.ascontiguousarray(data))
 
-    options = dict(options)
-    p = 0.0
-    if name == "minkowski":
-        p = read_number(options.pop("p", 2), "p", least=0)
-        if p == 0:
-            raise ValueError("p must be greater than 0.")
-        name = MINKOWSKI_CASES.get(p, name)
-    weights = options.pop("w", None)
-    if options:
-        raise TypeError(f"The {metric} metric has no option {next(iter(options))!r}.")
-    if weights is not None:
-        weights = read_weights(weights, "w", values[0].shape[1], of="column")
-        values = [np.ascontiguousarray(table[:, weights > 0]) for table in values]
-        weights = None if name == "chebyshev" else weights[weights > 0]
-    return Prepared(Metric(name, p, weights), values)
+
+def omits(options: dict[str, Any]) -> bool:
+    policy = options.get("nan_policy", "raise")
+    return bool(read_choice(policy, "nan_policy", ("raise", "omit")) == "omit")
+
+
+def prepare(
+    tables: Sequence[Table], metric: Any, options: dict[str, Any], purpose: Purpose = FOR_METHOD
+) -> Prepared:
+    """Check a named metric and its options against tables that have the same columns."""
+    name = metric if purpose.is_similarity else read_metric(metric)
+    if name is None:
+        raise TypeError("A function cannot be the metric here. Give dissimilarities instead.")
+    cells: list[Any] = [table.values for table in tables]
+    all_dense = all(map(is_dense, cells))
+    if name in PLAIN and all_dense and not options:
+        return Prepared(PLAIN[name], cells)
+
+    recipe = RECIPES.get(name, BINARY)
+    for option in options:
+        if option not in recipe.options and option != "nan_policy":
+            raise TypeError(f"The {name} metric has no option {option!r}.")
+    sizes = [table.shape[0] for table in cells]
+    if 0 in sizes or (sizes == [1] and not purpose.is_similarity and not purpose.is_method):
+        return Prepared(PLAIN["euclidean"], [np.zeros((size, 1)) for size in sizes])  # no pairs
+    if not all_dense:
+        if name == "mahalanobis":
+            raise TypeError("The mahalanobis metric needs a dense table. Use .toarray().")
+        cells = [to_sparse(table) if is_dense(table) else table for table in cells]
+
+    weights = None
+    if options.get("w") is not None and name != "gower":
+        if _binary.is_packed(options):
+            raise TypeError("Packed bits cannot have weights. Unpack them with np.unpackbits.")
+        weights = read_weights(options["w"], "w", cells[0].shape[1], of="column")
+        if not weights.all():
+            kept = np.flatnonzero(weights)
+            cells = [t.take(kept, axis=1) if all_dense else t[:, kept] for t in cells]
+            weights = weights[kept]
+    has_gaps = omits(options) and any(np.isnan(stored(table)).any() for table in cells)
+    if has_gaps and not recipe.omits:
+        raise ValueError(f"The {name} metric cannot leave out missing values. Drop or fill them.")
+    return recipe.make(Request(name, options, purpose, tables, cells, weights, has_gaps))

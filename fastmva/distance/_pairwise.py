@@ -1,96 +1,159 @@
-"""Distances between the rows of one table, or of two."""
+"""Distances between the rows of one table, or of two.
 
-import math
-from typing import Any
+The commonest calls, an array and a metric's name, take a shortcut on which the kernel checks and
+transforms the rows itself. If it meets any fault, the full route is taken, to name it.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import DTypeLike, NDArray
 
-from fastmva._base.errors import name_of
-from fastmva._base.settings import SMALL_JOB, require_memory
-from fastmva._base.tables import FLOAT32, FLOAT64, Table, read_table
+from fastmva._base.tables import FLOAT64, NUMERIC_KINDS
+from fastmva._base.types import Floats
 from fastmva._native import distance as native
-from fastmva.distance._condensed import count_pairs, pairs_at
-from fastmva.distance._metrics import prepare
+from fastmva._native.distance import Metric
+from fastmva.distance._binary import COEFFICIENTS, ON_BITS
+from fastmva.distance._metrics import NAMES, PLAIN
+from fastmva.distance._norms import read_power
+from fastmva.distance._request import Purpose
+from fastmva.distance._writing import make_output, read_input, write_distances
+
+MetricLike: TypeAlias = str | Callable[..., Any]
+
+WITHIN = Purpose(is_method=False, arguments=("X",))
+BETWEEN = Purpose(is_method=False, arguments=("XA", "XB"))
+#: Larger tables of truth values are not worth turning into float64.
+MOST_TRUTHS = 4096
+KERNELS = {
+    **{name: Metric(name, form="finite") for name in (*PLAIN, *ON_BITS)},
+    **{name: Metric(f"packed {name}", form="bits") for name in COEFFICIENTS},
+    "minkowski": Metric("euclidean", form="finite"),
+    "cosine": Metric("sqeuclidean", form="unit", to_cosine=True),
+    "correlation": Metric("sqeuclidean", form="centred", to_cosine=True),
+    "chord": Metric("euclidean", form="unit"),
+    "hellinger": Metric("euclidean", form="root shares"),
+    "jensenshannon": Metric("summarised jensenshannon", form="entropy"),
+}
+SHORTCUTS = {alias: KERNELS[name] for alias, name in NAMES.items() if name in KERNELS}
 
 
 def pdist(
-    X: ArrayLike,
-    metric: str = "euclidean",
+    X: Any,
+    metric: MetricLike = "euclidean",
     *,
     out: NDArray[Any] | None = None,
     dtype: DTypeLike = np.float64,
+    nan_policy: str = "raise",
     **metric_options: Any,
 ) -> NDArray[Any]:
     """The distances between all pairs of rows, as a condensed matrix.
+
+    Parameters
+    ----------
+    X
+        An array-like, a pandas or polars frame, or a SciPy sparse array.
+    metric
+        One of SciPy's names, one of the others in the manual, or a function of two rows.
+    out
+        A C-contiguous array of the result's shape and dtype, to write into.
+    dtype
+        float64 or float32. The arithmetic is in float64 either way.
+    nan_policy
+        With ``"omit"``, a pair is measured on the columns that both rows have, and sums are scaled
+        up to all the columns.
+    **metric_options
+        ``w`` weights the columns; ``p`` is for minkowski, ``V`` for seuclidean, ``VI`` for
+        mahalanobis, ``packed`` for binary coefficients, and ``types`` and ``ranges`` for gower.
+
+    Returns
+    -------
+    ndarray
+        The distances from row 0 to the rows after it, then those from row 1, and so on.
 
     Examples
     --------
     >>> fastmva.pdist([[0, 0], [3, 4], [6, 8]])
     array([ 5., 10.,  5.])
+    >>> fastmva.pdist([[1, 2, np.nan], [2, 5, 7]], "cityblock", nan_policy="omit")
+    array([6.])
     """
-    table = read_table(X, "X", empty=True)
-    kernel, (rows,) = prepare([table], metric, metric_options)
-    out = _output(out, (count_pairs(len(rows)),), dtype, table)
-    if not native.pdist(native.Source(rows, len(rows), kernel), out):
-        i, j = pairs_at(np.isfinite(out).argmin(keepdims=True), len(rows))
-        raise _overflow(name_of(i[0], table.names), name_of(j[0], table.names), out)
-    return out
+    kernel = _shortcut(metric, nan_policy, metric_options)
+    if kernel is not None and (rows := _plain_rows(X)) is not None:
+        size = len(rows)
+        out = make_output(out, (size * (size - 1) // 2,), dtype, rows)
+        if native.pdist(native.Source(rows, size, kernel), out):
+            return out
+    metric_options["nan_policy"] = nan_policy
+    table = read_input(X, "X", metric, metric_options)
+    return write_distances([table], metric, metric_options, WITHIN, out, dtype)
 
 
 def cdist(
-    XA: ArrayLike,
-    XB: ArrayLike,
-    metric: str = "euclidean",
+    XA: Any,
+    XB: Any,
+    metric: MetricLike = "euclidean",
     *,
     out: NDArray[Any] | None = None,
     dtype: DTypeLike = np.float64,
+    nan_policy: str = "raise",
     **metric_options: Any,
 ) -> NDArray[Any]:
     """The distance from each row of `XA` to each row of `XB`.
+
+    Parameters
+    ----------
+    XA, XB
+        Tables with the same columns, matched by position. What a metric estimates (variances,
+        ranges, column totals) comes from the rows of both.
+    metric, out, dtype, nan_policy, **metric_options
+        As for `pdist`.
+
+    Returns
+    -------
+    ndarray
+        A row for each row of `XA`, and a column for each row of `XB`.
 
     Examples
     --------
     >>> fastmva.cdist([[0, 0]], [[3, 4], [6, 8]])
     array([[ 5., 10.]])
     """
-    a, b = read_table(XA, "XA", empty=True), read_table(XB, "XB", empty=True)
-    if a.values.shape[1] != b.values.shape[1]:
-        raise ValueError(
-            f"XA and XB must have the same columns, but have {a.values.shape[1]} "
-            f"and {b.values.shape[1]}."
-        )
-    kernel, (rows, columns) = prepare([a, b], metric, metric_options)
-    out = _output(out, (len(rows), len(columns)), dtype, a, b)
-    if not native.cdist(rows, columns, kernel, out):
-        i, j = divmod(int(np.isfinite(out).argmin()), len(columns))
-        raise _overflow(name_of(i, a.names), name_of(j, b.names), out)
-    return out
+    kernel = _shortcut(metric, nan_policy, metric_options)
+    if kernel is not None and (a := _plain_rows(XA)) is not None:
+        b = _plain_rows(XB)
+        if b is not None and a.shape[1] == b.shape[1]:
+            out = make_output(out, (len(a), len(b)), dtype, a, b)
+            if native.cdist(a, b, kernel, out):
+                return out
+    metric_options["nan_policy"] = nan_policy
+    tables = [
+        read_input(XA, "XA", metric, metric_options),
+        read_input(XB, "XB", metric, metric_options),
+    ]
+    first, second = (table.values.shape[1] for table in tables)
+    if first != second:
+        raise ValueError(f"XA and XB must have the same columns, but have {first} and {second}.")
+    return write_distances(tables, metric, metric_options, BETWEEN, out, dtype)
 
 
-def _output(
-    out: NDArray[Any] | None, shape: tuple[int, ...], dtype: DTypeLike, *inputs: Table
-) -> NDArray[Any]:
-    dtype = FLOAT64 if dtype is np.float64 else np.dtype(dtype)
-    if dtype is not FLOAT64 and dtype not in (FLOAT32, FLOAT64):
-        raise ValueError(f"dtype must be float64 or float32, not {dtype}.")
-    if out is None:
-        needed = math.prod(shape) * dtype.itemsize
-        if needed >= SMALL_JOB:
-            remedy = "Most methods take the table itself, and then need no matrix."
-            require_memory(needed, "The result", remedy, budgeted=False)
-        return np.empty(shape, dtype)
-    if not isinstance(out, np.ndarray):
-        raise TypeError(f"out must be a NumPy array, not {type(out).__name__}.")
-    if out.shape != shape or out.dtype != dtype or not out.flags.carray:
-        raise ValueError(f"out must be a writable, C-contiguous {dtype} array of shape {shape}.")
-    if any(np.may_share_memory(out, table.values) for table in inputs):
-        raise ValueError("out must not overlap the input.")
-    return out
+def _shortcut(metric: Any, nan_policy: str, options: dict[str, Any]) -> Metric | None:
+    if type(metric) is not str or nan_policy != "raise":
+        return None
+    if not options:
+        return SHORTCUTS.get(metric)
+    if metric == "minkowski" and len(options) == 1 and "p" in options:
+        return Metric(*read_power(options["p"]), None, None, "finite")
+    return None
 
 
-def _overflow(first: str, second: str, out: NDArray[Any]) -> ValueError:
-    return ValueError(
-        f"The distance between rows {first} and {second} is too large for {out.dtype}. "
-        "Rescale the table."
-    )
+def _plain_rows(data: Any) -> Floats | None:
+    if type(data) is not np.ndarray or data.ndim != 2 or not data.size:
+        return None
+    if (dtype := data.dtype) is not FLOAT64:
+        if dtype.kind not in NUMERIC_KINDS or (dtype.kind == "b" and data.size > MOST_TRUTHS):
+            return None
+        return data.astype(FLOAT64, order="C")
+    flags = data.flags
+    return data if flags.c_contiguous and flags.aligned else data.copy()

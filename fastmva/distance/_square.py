@@ -9,6 +9,7 @@ from fastmva._base.errors import listing, name_of
 from fastmva._base.names import match_names
 from fastmva._base.tables import Table
 from fastmva._native import distance as native
+from fastmva.distance._cells import Cells, is_dense
 from fastmva.distance._condensed import squareform
 
 #: Faults below this share of the largest entry are rounding: float32 leaves as much, and so does
@@ -16,15 +17,18 @@ from fastmva.distance._condensed import squareform
 ROUNDING = 1e-6
 
 
-def looks_like_dissimilarities(values: NDArray[Any]) -> bool:
+def looks_like_dissimilarities(values: Cells) -> bool:
     """Whether a table is square and symmetric, with a zero diagonal, all but for rounding."""
-    size = len(values)
-    if values.shape != (size, size) or size < 2:
+    size = values.shape[0]
+    if values.shape != (size, size) or size < 2 or values.dtype.kind != "f":
         return False
-    found = native.survey(values)
-    largest = max(found["largest_above"], found["largest_below"])
-    fault = max(found["asymmetry"], -found["smallest"], np.abs(values.diagonal()).max())
-    return bool(largest > 0 and fault <= ROUNDING * largest)
+    if is_dense(values):
+        found = native.survey(values)
+        largest = max(found["largest_above"], found["largest_below"])
+        fault = max(found["asymmetry"], -found["smallest"])
+    else:
+        largest, fault = values.max(), max(abs(values - values.T).max(), -values.min())
+    return bool(largest > 0 and max(fault, np.abs(values.diagonal()).max()) <= ROUNDING * largest)
 
 
 def align_square(table: Table, argument: str) -> Table:

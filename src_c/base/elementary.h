@@ -21,6 +21,12 @@ FASTMVA_INLINE Vec polynomial(Vec x, const std::array<double, N>& coefficients) 
   return sum;
 }
 
+// The power of two that brings x >= 0 near 1, short of the ends of the range. It scales exactly.
+FASTMVA_INLINE Vec unit_scale(Vec x) {
+  const Vec bounded = min(max(x, splat(0x1p-1000)), splat(0x1p1000));
+  return 1.0 / bit_cast<Vec>(bit_cast<IntVec>(bounded) & bit_cast<std::int64_t>(kInfinity));
+}
+
 // For finite x > 0. Zero gives a finite value below -1074, so that x log x is 0 there.
 FASTMVA_INLINE Vec log2(Vec x) {
   // log2(m) = 2 atanh(s) / ln 2, with s = (m - 1) / (m + 1) and m within sqrt(2) of 1.

@@ -4,6 +4,7 @@
 // Each function below says what it does in portable form, after any faster equal for a processor.
 #pragma once
 
+#include <bitset>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -249,6 +250,35 @@ FASTMVA_INLINE V multiply_add(V a, V b, V c) {
 #endif
   return a * b + c;
 }
+
+// ---- Bits. ----
+
+// The number of set bits in each lane.
+FASTMVA_INLINE IntVec popcount(IntVec words) {
+#if defined(FASTMVA_AVX512) && defined(__AVX512VPOPCNTDQ__)
+  return IntVec(_mm512_popcnt_epi64(__m512i(words)));
+#elif defined(FASTMVA_X86) && defined(__AVX2__) && !defined(FASTMVA_AVX512)
+  // By a table of nibbles (Muła, Kurz and Lemire 2018, The Computer Journal 61).
+  const auto of_nibbles = [](__m256i bytes) {
+    constexpr std::int64_t kLow = 0x0302020102010100, kHigh = 0x0403030203020201;
+    const __m256i table = _mm256_setr_epi64x(kLow, kHigh, kLow, kHigh);
+    return _mm256_shuffle_epi8(table, bytes & _mm256_set1_epi8(15));
+  };
+  const __m256i bytes = __m256i(words);
+  return IntVec(
+      _mm256_sad_epu8(of_nibbles(bytes) + of_nibbles(_mm256_srli_epi64(bytes, 4)), __m256i{}));
+#else
+  using Word = std::uint64_t;
+  auto x = bit_cast<Vector<Word>>(words);
+  x -= x >> Word{1} & Word{0x5555555555555555};
+  x = (x & Word{0x3333333333333333}) + (x >> Word{2} & Word{0x3333333333333333});
+  x = (x + (x >> Word{4})) & Word{0x0f0f0f0f0f0f0f0f};
+  for (const Word shift : {8, 16, 32}) x += x >> shift;
+  return bit_cast<IntVec>(x & Word{127});
+#endif
+}
+
+FASTMVA_INLINE int popcount(std::uint64_t word) { return int(std::bitset<64>(word).count()); }
 
 // ---- Across lanes. ----
 

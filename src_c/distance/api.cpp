@@ -1,10 +1,11 @@
 #include "distance/api.h"
 
 #include "distance/pairwise.h"
+#include "distance/row_forms.h"
 #include "distance/square.h"
 
 FASTMVA_EXPORT const void* fastmva_distance_kernels() {
   using namespace fastmva;
-  static const DistanceKernels kernels{pdist, cdist, condense, expand, survey};
+  static const DistanceKernels kernels{pdist, cdist, transform, pack, condense, expand, survey};
   return &kernels;
 }

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <memory>
+#include <numeric>
+#include <string_view>
+#include <vector>
 
 #include "base/buffer.h"
 #include "base/simd.h"
@@ -37,12 +40,16 @@ class Measure {
   // The rough cost of one pair.
   virtual double cycles() const = 0;
 
+  // How many doubles of workspace each call below needs.
+  virtual Index workspace() const { return 0; }
+
   // Writes out[r][column...]: each row against the kWidth items of consecutive panels.
   virtual void rows_with_panels(Span<const double*> rows, const double* panels, double* const* out,
-                                Index column) const = 0;
+                                Index column, double* workspace) const = 0;
 
   // Writes kLanes values: each item of one panel against the same lane of the other.
-  virtual void panel_with_panel(const double* a, const double* b, double* out) const = 0;
+  virtual void panel_with_panel(const double* a, const double* b, double* out,
+                                double* workspace) const = 0;
 };
 
 // Metrics are small structs that derive from this and add
@@ -56,6 +63,8 @@ struct MetricDefaults {
   // If set, `Sum survey(Sum, x, y, Weight)` sees every column, and then `Sum turn(Sum)` is called,
   // before the first `add`.
   static constexpr bool kTwoPasses = false;
+  // If set, the last column sums up its row, and goes to `finish(Sum, x, y)` instead of `add`.
+  static constexpr bool kHasSummary = false;
 
   static Vec finish(Vec sum) { return sum; }
 };
@@ -71,19 +80,19 @@ class MeasureOf final : public Measure {
 
  public:
   MeasureOf(Metric metric, Weights weights, Index columns)
-      : metric_(metric), weights_(weights), columns_(columns) {}
+      : metric_(metric), weights_(std::move(weights)), columns_(columns) {}
 
   double cycles() const override { return (8 + Metric::kCyclesPerTerm * columns_) / kLanes; }
 
   void rows_with_panels(Span<const double*> rows, const double* panels, double* const* out,
-                        Index column) const override {
+                        Index column, double*) const override {
     constexpr int kRows = Metric::kRowsAtOnce;
     Index r = 0;
     for (; r + kRows <= rows.size(); r += kRows) block<kRows>(&rows[r], panels, out + r, column);
     for (; r < rows.size(); ++r) block<1>(&rows[r], panels, out + r, column);
   }
 
-  void panel_with_panel(const double* a, const double* b, double* out) const override {
+  void panel_with_panel(const double* a, const double* b, double* out, double*) const override {
     measure<1, 1>([&](int, Index k) { return load(a + k * kLanes); }, b, &out, 0);
   }
 
@@ -91,7 +100,11 @@ class MeasureOf final : public Measure {
   template <int Rows>
   void block(const double* const* rows, const double* panels, double* const* out,
              Index column) const {
-    measure<Rows, kPanels>([&](int r, Index k) { return splat(rows[r][k]); }, panels, out, column);
+    // Copied as integers, for a packed word may look like a NaN that arithmetic would change.
+    const auto left = [&](int r, Index k) {
+      return bit_cast<Vec>(splat(bit_cast<std::int64_t>(rows[r][k])));
+    };
+    measure<Rows, kPanels>(left, panels, out, column);
   }
 
   template <int Rows, int Panels, class Left>
@@ -106,19 +119,28 @@ class MeasureOf final : public Measure {
     }
     pass<Rows, Panels>(sums, left, panels, [&](auto... terms) { return metric.add(terms...); });
     FASTMVA_UNROLL
-    for (int s = 0; s < Rows * Panels; ++s)
-      store(out[s / Panels] + column + s % Panels * kLanes, metric.finish(sums[s]));
+    for (int s = 0; s < Rows * Panels; ++s) {
+      double* to = out[s / Panels] + column + s % Panels * kLanes;
+      if constexpr (Metric::kHasSummary) {
+        const Index last = columns_ - 1;
+        store(to, metric.finish(sums[s], left(s / Panels, last), right(panels, s % Panels, last)));
+      } else {
+        store(to, metric.finish(sums[s]));
+      }
+    }
   }
 
   template <int Rows, int Panels, class Left, class Step>
   FASTMVA_INLINE void pass(Sum* sums, Left left, const double* panels, Step step) const {
-    for (Index k = 0; k < columns_; ++k) {
+    for (Index k = 0; k < columns_ - Metric::kHasSummary; ++k) {
       FASTMVA_UNROLL
-      for (int s = 0; s < Rows * Panels; ++s) {
-        const Vec right = load(panels + (s % Panels * columns_ + k) * kLanes);
-        sums[s] = step(sums[s], left(s / Panels, k), right, weights_[k]);
-      }
+      for (int s = 0; s < Rows * Panels; ++s)
+        sums[s] = step(sums[s], left(s / Panels, k), right(panels, s % Panels, k), weights_[k]);
     }
+  }
+
+  FASTMVA_INLINE Vec right(const double* panels, int panel, Index k) const {
+    return load(panels + (panel * columns_ + k) * kLanes);
   }
 
   Metric metric_;
@@ -126,14 +148,50 @@ class MeasureOf final : public Measure {
   Index columns_;
 };
 
-template <class Metric>
-std::unique_ptr<Measure> measure_of(Metric metric, const double* weights, Index columns) {
-  if (weights) return std::make_unique<MeasureOf<Metric, const double*>>(metric, weights, columns);
-  return std::make_unique<MeasureOf<Metric, Unweighted>>(metric, Unweighted{}, columns);
+// The columns that a metric runs over, and the measures that it makes on them.
+struct Columns {
+  Index count;
+  const double* weights;  // or null
+
+  double total_weight() const {
+    return weights ? std::accumulate(weights, weights + count, 0.0) : double(count);
+  }
+
+  template <class Metric>
+  std::unique_ptr<Measure> measure(Metric metric) const {
+    return weights ? weighted(metric) : unweighted(metric);
+  }
+
+  template <class Metric>
+  std::unique_ptr<Measure> unweighted(Metric metric) const {
+    return std::make_unique<MeasureOf<Metric, Unweighted>>(metric, Unweighted{}, count);
+  }
+
+  // Without weights this multiplies by 1: metrics that are seldom needed are compiled only once.
+  template <class Metric>
+  std::unique_ptr<Measure> weighted(Metric metric) const {
+    using Weights = std::vector<double>;
+    Weights all = weights ? Weights(weights, weights + count) : Weights(count, 1.0);
+    return std::make_unique<MeasureOf<Metric, Weights>>(metric, std::move(all), count);
+  }
+};
+
+// Removes `prefix` from a kernel's name, and says whether it was there.
+inline bool strip(std::string_view& name, std::string_view prefix) {
+  const bool found = name.substr(0, prefix.size()) == prefix;
+  if (found) name.remove_prefix(prefix.size());
+  return found;
 }
 
 // The measure that `spec` names, fit for the magnitudes in both tables.
 std::unique_ptr<Measure> make_measure(const MetricSpec& spec, const Table& a, const Table& b);
+
+// The same for dense rows that are not at hand. Unless they are `moderate`, it guards its range.
+std::unique_ptr<Measure> make_measure(std::string_view name, double p, Columns columns,
+                                      bool moderate);
+
+// Against so few rows, a pass of its own over the other table costs as much as measuring it.
+inline bool has_few_rows(const Table& table) { return table.rows > 0 && table.rows < 8; }
 
 // Whether differences of these values can be raised to small powers without overflow or underflow.
 bool is_moderate(const Table& table);

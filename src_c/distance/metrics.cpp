@@ -1,96 +1,13 @@
-// The metrics on real values.
+// From a kernel's name to its measure.
 #include <stdexcept>
-#include <string_view>
 
-#include "base/elementary.h"
-#include "distance/measure.h"
+#include "distance/binary.h"
+#include "distance/families.h"
+#include "distance/mended.h"
+#include "distance/real_metrics.h"
+#include "distance/sparse.h"
 
 namespace fastmva {
-
-namespace {
-
-struct SquaredEuclidean : MetricDefaults {
-  template <class Weight>
-  Vec add(Vec sum, Vec x, Vec y, Weight weight) const {
-    return sum + weight * (x - y) * (x - y);
-  }
-};
-
-struct Euclidean : SquaredEuclidean {
-  static Vec finish(Vec sum) { return sqrt(sum); }
-};
-
-struct Cityblock : MetricDefaults {
-  template <class Weight>
-  Vec add(Vec sum, Vec x, Vec y, Weight weight) const {
-    return sum + weight * abs(x - y);
-  }
-};
-
-struct Chebyshev : MetricDefaults {
-  template <class Weight>
-  Vec add(Vec largest, Vec x, Vec y, Weight weight) const {
-    return max(largest, weight * abs(x - y));
-  }
-};
-
-template <bool MayOverflow>
-struct Canberra : MetricDefaults {
-  static constexpr double kCyclesPerTerm = 5;
-
-  template <class Weight>
-  Vec add(Vec sum, Vec x, Vec y, Weight weight) const {
-    if constexpr (MayOverflow) {
-      const Vec scale = select(abs(x) + abs(y) < kInfinity, splat(1.0), splat(0.5));
-      x *= scale, y *= scale;
-    }
-    // `max` turns 0 / 0 into 0.
-    return sum + max(weight * abs(x - y) / (abs(x) + abs(y)), Vec{});
-  }
-};
-
-// Minkowski's metric for p = Halves / 2, by multiplication.
-template <int Halves>
-struct SmallPower : MetricDefaults {
-  static constexpr int kRowsAtOnce = 2;
-  static constexpr double kCyclesPerTerm = Halves % 2 ? 9 : 2;
-
-  template <class Weight>
-  Vec add(Vec sum, Vec x, Vec y, Weight weight) const {
-    const Vec gap = abs(x - y);
-    Vec term = Halves % 2 ? sqrt(gap) : gap;
-    for (int k = 2; k < Halves; k += 2) term *= gap;
-    return sum + weight * term;
-  }
-  static Vec finish(Vec sum) { return pow(sum, 2.0 / Halves); }
-};
-
-// Any p and any magnitudes: differences are taken relative to the pair's largest.
-struct Minkowski : MetricDefaults {
-  struct Sum {
-    Vec largest, total;
-  };
-  static constexpr int kRowsAtOnce = 1;
-  static constexpr double kCyclesPerTerm = 30;
-  static constexpr bool kTwoPasses = true;
-
-  double p;
-
-  template <class Weight>
-  Sum survey(Sum sum, Vec x, Vec y, Weight) const {
-    return {max(sum.largest, abs(x - y)), sum.total};
-  }
-  static Sum turn(Sum sum) { return {select(sum.largest > 0.0, sum.largest, splat(1.0)), Vec{}}; }
-  template <class Weight>
-  Sum add(Sum sum, Vec x, Vec y, Weight weight) const {
-    return {sum.largest, sum.total + weight * pow(abs(x - y) / sum.largest, p)};
-  }
-  Vec finish(Sum sum) const {
-    return select(sum.largest < kInfinity, sum.largest * pow(sum.total, 1 / p), sum.largest);
-  }
-};
-
-}  // namespace
 
 bool is_moderate(const Table& table) {
   const Index count = table.rows * table.columns;
@@ -104,22 +21,46 @@ bool is_moderate(const Table& table) {
 }
 
 std::unique_ptr<Measure> make_measure(const MetricSpec& spec, const Table& a, const Table& b) {
-  const std::string_view name = spec.name;
-  const auto of = [&](auto metric) { return measure_of(metric, spec.weights, a.columns); };
-  const auto moderate = [&] {
-    return is_moderate(a) && (b.values == a.values && b.rows <= a.rows ? true : is_moderate(b)) &&
-           (!spec.weights || is_moderate({spec.weights, 1, a.columns}));
+  if (spec.sparse) return make_sparse_measure(spec);
+  const bool b_is_in_a = b.values == a.values && b.rows <= a.rows;
+  // Guarding the range gives the same entries, and then costs less than looking.
+  const bool skips_looking = has_few_rows(a) && b.rows > Measure::kWidth;
+  const bool moderate = !skips_looking && is_moderate(a) && (b_is_in_a || is_moderate(b));
+  return make_measure(spec.name, spec.p, {a.columns, spec.weights}, moderate);
+}
+
+std::unique_ptr<Measure> make_measure(std::string_view name, double p, Columns columns,
+                                      bool moderate) {
+  // `quick` is right whenever its answer lies between `low` and `high`.
+  const auto guarded = [&](auto quick, auto careful, double low,
+                           double high) -> std::unique_ptr<Measure> {
+    if (columns.weights && !is_moderate({columns.weights, 1, columns.count}))
+      return columns.weighted(careful);
+    if (moderate) return columns.measure(quick);
+    return std::make_unique<Mended>(columns.measure(quick), columns.weighted(careful), low, high);
   };
-  if (name == "sqeuclidean") return of(SquaredEuclidean{});
-  if (name == "euclidean") return moderate() ? of(Euclidean{}) : of(Minkowski{{}, 2});
-  if (name == "cityblock") return of(Cityblock{});
-  if (name == "chebyshev") return of(Chebyshev{});
-  if (name == "canberra") return moderate() ? of(Canberra<false>{}) : of(Canberra<true>{});
+  if (name == "euclidean") return guarded(Euclidean{}, RescaledEuclidean{}, 0x1p-400, kInfinity);
+  if (name == "sqeuclidean") return columns.measure(SquaredEuclidean{});
+  if (name == "cityblock") return columns.measure(Cityblock{});
+  if (name == "chebyshev") return columns.unweighted(Chebyshev{});
+  if (name == "hamming") return columns.measure(Hamming{{}, columns.total_weight()});
+  if (name == "canberra")
+    return moderate ? columns.measure(Canberra<false>{}) : columns.weighted(Canberra<true>{});
+  if (name == "braycurtis") return guarded(BrayCurtis{}, Rescaled<BrayCurtis>{}, -1, kInfinity);
+  if (name == "tanimoto")
+    return moderate ? columns.measure(Tanimoto{}) : columns.weighted(Rescaled<Tanimoto>{});
   if (name == "minkowski") {
-    if (spec.p == 1.5 && moderate()) return of(SmallPower<3>{});
-    if (spec.p == 3 && moderate()) return of(SmallPower<6>{});
-    return of(Minkowski{{}, spec.p});
+    const Minkowski any_power{{}, p};
+    if (p == 1.5) return guarded(SmallPower<3>{}, any_power, 0x1p-250, 0x1p300);
+    if (p == 3) return guarded(SmallPower<6>{}, any_power, 0x1p-250, 0x1p300);
+    return columns.weighted(any_power);
   }
+  if (name == "jensenshannon") return make_jensen_shannon_measure(columns, false);
+  if (name == "summarised jensenshannon") return make_jensen_shannon_measure(columns, true);
+  if (name == "gower") return make_gower_measure(columns);
+  if (strip(name, "omitting ")) return make_omitting_measure(name, p, columns);
+  if (strip(name, "packed ")) return make_packed_measure(Coefficient(name), p, columns);
+  if (strip(name, "binary ")) return make_counting_measure(Coefficient(name), columns);
   throw std::invalid_argument("no kernel for this metric");
 }
 

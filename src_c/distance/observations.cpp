@@ -4,12 +4,17 @@
 
 namespace fastmva {
 
+// Ctrl-C is seen between tiles, so those of costly pairs are narrow.
+static Index tile_width(const Measure& measure) {
+  return measure.cycles() < 1000 ? 256 : Tile::kAlignment;
+}
+
 Observations::Observations(const Table& a, const Table& b, const MetricSpec& metric)
     : Observations(a, b, metric, make_measure(metric, a, b)) {}
 
 Observations::Observations(const Table& a, const Table& b, const MetricSpec& metric,
                            std::unique_ptr<Measure> measure)
-    : Source({b.rows, 256, measure->cycles(), true}),
+    : Source({b.rows, tile_width(*measure), measure->cycles(), true}),
       a_(a),
       b_(b),
       metric_(metric),
@@ -19,14 +24,15 @@ Observations::Observations(const Table& a, const Table& b, const MetricSpec& met
 template <class ItemAt>
 void Observations::measure(Span<const double*> rows, ItemAt item_at, Index count,
                            double* const* out, Tile& tile) const {
-  double* panels = tile.scratch<double>(Measure::kWidth * b_.columns);
+  const Index cells = Measure::kWidth * b_.columns;
+  double* panels = tile.scratch<double>(cells + measure_->workspace());
   for (Index first = 0; first < count; first += Measure::kWidth) {
     for (Index lane = 0; lane < Measure::kWidth; lane += kLanes) {
       const Index start = min(first + lane, count - 1);
       const auto row_at = [&](Index k) { return b_.row(item_at(start + k)); };
       pack_panel(row_at, count - start, b_.columns, panels + lane * b_.columns);
     }
-    measure_->rows_with_panels(rows, panels, out, first);
+    measure_->rows_with_panels(rows, panels, out, first, panels + cells);
   }
 }
 
@@ -40,14 +46,14 @@ void Observations::read(Items rows, Index left, Index right, Tile& tile) const {
 }
 
 void Observations::read_pairs(Items a, Items b, double* out, Tile& tile) const {
-  double* left = tile.scratch<double>(2 * kLanes * a_.columns);
+  double* left = tile.scratch<double>(2 * kLanes * a_.columns + measure_->workspace());
   double* right = left + kLanes * a_.columns;
   for (Index first = 0; first < a.size(); first += kLanes) {
     const Index count = a.size() - first;
     pack_panel([&](Index k) { return a_.row(a[first + k]); }, count, a_.columns, left);
     pack_panel([&](Index k) { return b_.row(b[first + k]); }, count, a_.columns, right);
     double values[kLanes];
-    measure_->panel_with_panel(left, right, values);
+    measure_->panel_with_panel(left, right, values, right + kLanes * a_.columns);
     store_first(out + first, count, load(values));
   }
 }

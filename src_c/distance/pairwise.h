@@ -7,8 +7,8 @@ namespace fastmva {
 
 // Each returns whether every value written is finite.
 bool write_condensed(const Source& source, Team& team, const Matrix& condensed);
-bool pdist(const Host& host, const SourceSpec& spec, const Matrix& condensed);
-bool cdist(const Host& host, const Table& a, const Table& b, const MetricSpec& metric, void* out,
-           bool is_float32);
+bool pdist(const Host& host, const SourceSpec& spec, Steps steps, const Matrix& condensed);
+bool cdist(const Host& host, const Table& a, const Table& b, const MetricSpec& metric, Steps steps,
+           void* out, bool is_float32);
 
 }  // namespace fastmva

@@ -1,0 +1,171 @@
+"""Metrics on the differences between rows, some of them after the columns are rescaled."""
+
+import math
+
+import numpy as np
+
+from fastmva._base.arguments import read_number
+from fastmva._base.errors import listing
+from fastmva._base.tables import read_table
+from fastmva._base.types import Floats
+from fastmva.distance._cells import (
+    Cells,
+    by_column,
+    column_sums,
+    extremes,
+    is_dense,
+    stack,
+    stored,
+    with_stored,
+)
+from fastmva.distance._request import Prepared, Request
+
+MINKOWSKI_CASES = {1: "cityblock", 2: "euclidean", math.inf: "chebyshev"}
+#: Rescaling a column keeps its differences within 1e-12 if none is under this share of its range.
+FINEST_SAFE_GAP = 2.0**-11
+#: An eigenvalue below this share of the largest, for each column, may be rounding.
+NOISE = 8 * np.finfo(np.float64).eps
+
+
+def termwise(request: Request) -> Prepared:
+    return request.termwise(request.metric)
+
+
+def czekanowski(request: Request) -> Prepared:
+    request.refuse_negative()
+    return request.termwise("braycurtis")
+
+
+def minkowski(request: Request) -> Prepared:
+    name, p = read_power(request.options.get("p", 2))
+    return euclidean(request) if name == "euclidean" else request.termwise(name, p)
+
+
+def read_power(given: object) -> tuple[str, float]:
+    """The kernel for Minkowski's p, and p."""
+    p = read_number(given, "p", least=0)
+    if p == 0:
+        raise ValueError("p must be greater than 0.")
+    return MINKOWSKI_CASES.get(p, "minkowski"), p
+
+
+def euclidean(request: Request) -> Prepared:
+    weights, first = request.weights, request.cells[0]
+    if (
+        weights is not None
+        and request.purpose.is_method
+        and request.is_dense
+        and not request.has_gaps
+    ):
+        with np.errstate(over="ignore", invalid="ignore"):
+            gaps = np.diff(np.sort(first, axis=0), axis=0)
+            ranges = gaps.sum(axis=0)
+            is_safe = ((gaps == 0) | (gaps >= FINEST_SAFE_GAP * ranges)).all()
+            is_safe &= np.isfinite(ranges * np.sqrt(weights)).all()
+        if is_safe:
+            return request.kernel("euclidean", _rescale(request, 1 / np.sqrt(weights)))
+    return request.termwise("euclidean")
+
+
+def seuclidean(request: Request) -> Prepared:
+    if (given := request.options.get("V")) is None:
+        units = _deviations(request)
+    else:
+        variances = read_table(given, "V").values
+        if variances.shape != (request.cells[0].shape[1], 1) or variances.min() <= 0:
+            raise ValueError("V must hold one positive variance for each column.")
+        units = np.sqrt(variances[:, 0])
+    is_plain = request.is_dense and not (request.purpose.is_method or request.has_gaps)
+    if is_plain and 1e-100 < units.min() <= units.max() < 1e100:
+        return request.kernel("euclidean", request.cells, units**-2)
+    request.cells = _rescale(request, units)
+    return request.termwise("euclidean")
+
+
+def mahalanobis(request: Request) -> Prepared:
+    """Euclidean between rows times a root of VI, which is found at a unit diagonal."""
+    if (given := request.options.get("VI")) is None:
+        units, root = _whitening(request)
+    else:
+        units, root = _root_of(read_table(given, "VI").values, request.cells[0].shape[1])
+    # Unlike BLAS, einsum gives equal rows equal bits.
+    return request.kernel(
+        "euclidean",
+        [np.einsum("ij,jk->ik", rows, root, order="C") for rows in _rescale(request, units)],
+    )
+
+
+def _whitening(request: Request) -> tuple[Floats, Floats]:
+    sample = request.sample()
+    count, columns = sample.shape
+    if count > columns:
+        units = _deviations(request)
+        scores = (sample - sample[0]) / units
+        scores -= scores.sum(axis=0) / count
+        eigenvalues, axes = np.linalg.eigh(scores.T @ scores / (count - 1))
+        if eigenvalues[0] > NOISE * columns * eigenvalues[-1]:
+            return units, axes / np.sqrt(eigenvalues)
+    cause = (
+        "a column depends on the others"
+        if count > columns
+        else f"{count} items are too few for {columns} variables"
+    )
+    raise ValueError(
+        f"The covariance matrix of {request.purpose.arguments[0]} is singular: {cause}. "
+        "Drop some variables, or give VI."
+    )
+
+
+def _root_of(matrix: Floats, columns: int) -> tuple[Floats, Floats]:
+    if matrix.shape != (columns, columns):
+        raise ValueError(f"VI must have shape {(columns, columns)}, not {matrix.shape}.")
+    diagonal = np.abs(matrix.diagonal())
+    units = 1 / np.sqrt(np.where(diagonal > 0, diagonal, 1))
+    scaled = matrix * units * units[:, None]
+    eigenvalues, axes = np.linalg.eigh((scaled + scaled.T) / 2)
+    noise = NOISE * columns * eigenvalues[-1]
+    if eigenvalues[0] < -1000 * noise:  # an inverse brings its own rounding
+        raise ValueError("VI must be positive semi-definite, as an inverse covariance matrix is.")
+    return units, axes * np.sqrt(np.where(eigenvalues > noise, eigenvalues, 0))
+
+
+def _rescale(request: Request, units: Floats) -> list[Cells]:
+    """The tables in those units, each column moved as near to 0 as keeps its zeros."""
+    origin = _nearest_zero(
+        *extremes(request.sample() if request.is_dense else stack(request.cells), axis=0)
+    )
+    return [_in_units(cells, origin, units) for cells in request.cells]
+
+
+def _nearest_zero(low: Floats, high: Floats) -> Floats:
+    return np.fmin(np.fmax(low, 0), high)
+
+
+def _in_units(cells: Cells, origin: Floats, units: Floats) -> Cells:
+    return with_stored(cells, (stored(cells) - by_column(cells, origin)) / by_column(cells, units))
+
+
+def _deviations(request: Request) -> Floats:
+    """The columns' standard deviations, found in units of their ranges."""
+    sample = request.sample()
+    low, high = extremes(sample, axis=0)
+    ranges = high - low
+    if not (ranges > 0).all():
+        noun = "column" if request.purpose.item == "row" else "row"
+        constant = listing(noun, np.flatnonzero(~(ranges > 0)), request.tables[0].columns)
+        raise ValueError(
+            f"{request.purpose.arguments[0]} is constant in {constant}, which the "
+            f"{request.metric} metric cannot scale. Drop it."
+        )
+    sample = _in_units(sample, _nearest_zero(low, high), ranges)
+    values, counts = stored(sample), sample.shape[0]
+    if is_dense(sample) and not request.has_gaps:
+        squares = np.square(values - values.sum(axis=0) / counts).sum(axis=0)
+    else:
+        known = ~np.isnan(values)
+        counts -= column_sums(sample, ~known)
+        means = column_sums(sample, np.where(known, values, 0)) / counts
+        squares = column_sums(sample, np.where(known, values - by_column(sample, means), 0) ** 2)
+        squares += (counts - column_sums(sample, known)) * means**2  # of the zeros not stored
+    deviations: Floats = ranges * np.sqrt(squares / (counts - 1))
+    return deviations
