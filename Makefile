@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SOURCES := setup.py $(shell find src_c -type f) $(wildcard fastmva/_native/*.p[yx][xd])
 
-.PHONY: build demo test lint format bench clean
+.PHONY: build demo test lint format docs bench clean
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -33,6 +33,9 @@ format: $(VENV)/group-lint
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 	$(BIN)/clang-format -i $(shell find src_c -type f)
+
+docs: build $(VENV)/group-test $(VENV)/group-docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning docs build/docs
 
 # For example: make bench ONLY=linkage/average
 bench: build $(VENV)/group-test $(VENV)/group-bench

@@ -6,8 +6,6 @@ from fastmva._base.settings import config
 from fastmva._base.version import VERSION as __version__
 from fastmva.distance import *
 from fastmva.hierarchy import *
-from fastmva.hierarchy._linkage import linkage
-from fastmva.hierarchy._mst import mst
 from fastmva.ordination import *
 from fastmva.ordination.scaling import *
 from fastmva.partition import *
