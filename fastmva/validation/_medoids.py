@@ -30,7 +30,7 @@ class Medoids:
         Each medoid's sum of dissimilarities to its cluster.
     means
         Each cluster's mean of each column, in the table's own units; None unless `data` is a
-        table of numbers.
+        dense table of numbers and the metric is given by name.
     names, columns
         The names of all the items and of the columns, or None.
     """
