@@ -54,7 +54,10 @@ class FromPoints:
         return pad_columns(self.solve(data, min(data.source.values.shape)).eigenvalues, data.size)
 
     def place(self, new: Any, fitted: FittedData) -> Floats:
-        return DenseMatrix(fitted.prepare(new)[2], self.centring).times(self.loadings)
+        rows = fitted.as_points(new)
+        if not len(rows):  # then they were not prepared, and may have any width
+            return np.empty((0, self.loadings.shape[1]))
+        return DenseMatrix(rows, self.centring).times(self.loadings)
 
 
 @dataclass(frozen=True, slots=True)

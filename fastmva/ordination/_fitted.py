@@ -11,9 +11,12 @@ from fastmva._base.names import read_new_rows
 from fastmva._base.settings import require_memory
 from fastmva._base.tables import Table
 from fastmva._base.types import Floats, Names
-from fastmva._native import distance as native
 from fastmva.distance._data import Data, read_data
+from fastmva.distance._dissimilarity import Dissimilarity
 from fastmva.distance._metrics import prepare
+from fastmva.distance._request import Purpose
+from fastmva.distance._writing import read_input, write_distances
+from fastmva.ordination._new_rows import in_column_order, require_width
 
 #: A matrix of more items than this is kept as it lies; copying it would cost more than the fit.
 MOST_COPIED = 1000
@@ -32,7 +35,9 @@ class FittedData:
 
     @classmethod
     def of(cls, data: Any, metric: Any, options: dict[str, Any], read: Data) -> "FittedData":
-        is_table = read.table is not None
+        # A function's values are stored at once, so the source alone does not show a table.
+        is_called = callable(metric) and not isinstance(data, Dissimilarity) and np.ndim(data) == 2
+        is_table = data is not None and (read.source.metric is not None or is_called)
         if is_table or read.size <= MOST_COPIED:
             data = copy.deepcopy(data)
         return cls(data, metric, copy.deepcopy(options), read.size, read.names, is_table)
@@ -40,32 +45,38 @@ class FittedData:
     def reread(self) -> Data:
         return read_data(self.data, self.metric, self.options)
 
-    def prepare(self, new: Any) -> tuple[native.Metric, Floats, Floats]:
-        """The kernel of a fitted table, its rows, and the new rows as that kernel takes them."""
-        table = self.reread().table
-        assert table is not None
+    def as_points(self, new: Any) -> Floats:
+        """New rows, in the space where the fitted table's metric is Euclidean."""
+        table = self._table()
         rows = Table(read_new_rows(new, table.columns, table.values.shape[1]))
-        metric = "euclidean" if self.metric is None else self.metric
-        kernel, (fitted, prepared) = prepare([table, rows], metric, self.options)
-        return kernel, fitted, prepared
+        return prepare([table, rows], self.metric or "euclidean", self.options).tables[1]
 
     def measure(self, new: Any) -> Floats:
         """A row for each new item, of its dissimilarities to the fitted ones."""
-        if self.is_table:
-            kernel, fitted, rows = self.prepare(new)
-            require_memory(24 * len(rows) * self.size, "Placing these items", "Take fewer at once.")
-            measured = np.empty((len(rows), self.size))
-            native.cdist(rows, fitted, kernel, measured)
-        else:
-            names = self.names
-            # A file's header is read as text, even where its row names are read as numbers.
-            if names is not None and all(isinstance(c, str) for c in getattr(new, "columns", ())):
-                names = np.array(list(map(str, names)))
-            measured = read_new_rows(new, names, self.size)
-        bad = np.flatnonzero(~((measured >= 0) & (measured < np.inf)).all(axis=1))
-        if len(bad):
+        measured = self._measure_rows(new) if self.is_table else self._read_dissimilarities(new)
+        if len(bad := np.flatnonzero((measured < 0).any(axis=1))):
             raise ValueError(
-                f"new gives negative or infinite dissimilarities in {listing('row', bad)}. "
+                f"new gives negative dissimilarities in {listing('row', bad)}. "
                 "Mend or drop those items."
             )
         return measured
+
+    def _table(self) -> Table:
+        return read_input(self.data, "data", self.metric or "euclidean", self.options)
+
+    def _measure_rows(self, new: Any) -> Floats:
+        table, metric = self._table(), self.metric or "euclidean"
+        rows = read_input(in_column_order(new, table.columns), "new", metric, self.options)
+        require_width(rows.values.shape[1], table.values.shape[1])
+        needed = 24 * rows.values.shape[0] * self.size
+        require_memory(needed, "Placing these items", "Take fewer at once.")
+        return np.ascontiguousarray(
+            write_distances([table, rows], metric, self.options, Purpose()).T
+        )
+
+    def _read_dissimilarities(self, new: Any) -> Floats:
+        names = self.names
+        # A file's header is read as text, even where its row names are read as numbers.
+        if names is not None and all(isinstance(c, str) for c in getattr(new, "columns", ())):
+            names = np.array(list(map(str, names)))
+        return read_new_rows(new, names, self.size)

@@ -137,7 +137,10 @@ def _row_means(data: Data, unit: float, constant: float) -> tuple[Floats, float]
 
 
 def _stored_if_cheaper(data: Data) -> Data:
-    if data.source.metric is None or data.source.values.shape[1] <= CHEAP_COLUMNS:
+    metric = data.source.metric
+    if metric is None:
+        return data
+    if data.source.values.shape[1] <= CHEAP_COLUMNS and not metric.name.startswith("sparse"):
         return data
     if 8 * count_pairs(data.size) > memory_budget() / 2:
         return data

@@ -7,10 +7,10 @@ import numpy as np
 
 from fastmva._base.arguments import read_choice, read_count
 from fastmva._base.errors import listing
-from fastmva._base.names import match_names
 from fastmva._base.types import Floats, Indices, Names
 from fastmva.ordination._categories import Categories, read_categories
 from fastmva.ordination._correspondence import ProfileMap
+from fastmva.ordination._new_rows import in_column_order, require_width
 from fastmva.ordination._profiles import NEGLIGIBLE, analyse, distances_from, squared_distances
 
 
@@ -43,16 +43,8 @@ class MultipleCorrespondence(ProfileMap):
 
     def transform(self, new: Any) -> Floats:
         """The principal coordinates of more items, whose categories must be known ones."""
-        if hasattr(new, "columns"):
-            given = np.fromiter(new.columns, dtype=object)
-            order = match_names(self.variables, given, "new", "column")
-            new = new if order is None else new[given[order].tolist()]
-        found = read_categories(new, "new")
-        if len(found.levels) != len(self.levels):
-            raise ValueError(
-                f"new must have the {len(self.levels)} columns of the fitted table, "
-                f"not {len(found.levels)}."
-            )
+        found = read_categories(in_column_order(new, self.variables), "new")
+        require_width(len(found.levels), len(self.levels))
         codes = [self._recode(found, variable) for variable in range(len(self.levels))]
         indicator = replace(found, levels=self.levels, codes=codes).indicator()
         placed: Floats = indicator @ self.columns.standard / len(codes)

@@ -10,6 +10,7 @@ from fastmva._base.tables import NUMERIC_KINDS, Table
 from fastmva._base.types import Floats, Indices
 from fastmva.ordination._centring import CentredTable, require_representable
 from fastmva.ordination._matrices import SparseMatrix
+from fastmva.ordination._new_rows import require_width
 
 
 def read_sparse(table: Any, argument: str = "table") -> Any:
@@ -85,8 +86,5 @@ def centre_like(values: Any, centring: Floats) -> SparseMatrix:
 def read_new_sparse(new: Any, count: int) -> Any:
     """Sparse rows for `transform`, with the `count` columns of a fit."""
     values = read_sparse(new, "new")
-    if values.shape[1] != count:
-        raise ValueError(
-            f"new must have the {count} columns of the fitted table, not {values.shape[1]}."
-        )
+    require_width(values.shape[1], count)
     return values

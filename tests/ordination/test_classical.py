@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from scipy.spatial.distance import cdist, pdist, squareform
 
 import fastmva
@@ -178,6 +179,37 @@ def test_new_rows_are_measured_by_the_fitted_metric():
         fastmva.classical_mds(table, metric="cityblock").transform(new),
         by_matrix.transform(cdist(new, table, "cityblock")),
     )
+
+
+COUNTS = np.random.default_rng(0).poisson(3, (25, 6)).astype(float)
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        *(
+            (COUNTS, {"metric": metric})
+            for metric in ("seuclidean", "chisquare", "hellinger", "correlation")
+        ),
+        (COUNTS, {"metric": "euclidean", "w": [1, 0, 2, 3, 1, 1]}),
+        (COUNTS, {"metric": lambda x, y: np.abs(x - y).sum()}),
+        (COUNTS, {"metric": "mahalanobis", "VI": np.eye(6) + 0.5}),
+        (COUNTS > 2, {"metric": "jaccard"}),
+        (np.where(COUNTS == 6, np.nan, COUNTS), {"nan_policy": "omit"}),
+        (sparse.csr_array(COUNTS), {}),
+        (sparse.csr_array(COUNTS), {"metric": "braycurtis"}),
+        (book_table("dune_env"), {"metric": "gower"}),
+    ],
+)
+def test_any_metric_fits_as_its_matrix_and_places_its_own_rows(table, options):
+    fit = fastmva.classical_mds(table, **options)
+    by_matrix = fastmva.classical_mds(fastmva.dissimilarity(table, **options))
+    assert_allclose(fit.points, by_matrix.points, atol=1e-10)
+    assert_allclose(fit.spectrum(), by_matrix.spectrum(), atol=1e-10)
+    assert_allclose(fit.transform(table[3:6]), fit.points[3:6], atol=1e-10)
+    assert fit.transform(table[:0]).shape == (0, 2)
+    with pytest.raises(ValueError, match="columns of the fitted table"):
+        fit.transform(np.ones((2, 9)))
 
 
 def test_changing_the_input_cannot_falsify_the_spectrum():
