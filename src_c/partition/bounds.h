@@ -39,6 +39,7 @@ class Bounds {
   // since the last pass.
   Groups rivals(Index row, Label label, double reach) const;
   double drift(Label j) const;
+  const PointArray& centres_at_last_pass() const { return seen_; }
 
   // Renews a row's upper bound. `forget` is for a row that was moved without being in doubt.
   void anchor(Index row, Label label, const double* point);

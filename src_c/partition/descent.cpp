@@ -10,6 +10,8 @@ constexpr Index kRowsPerLateMove = 500;
 constexpr int kPassesPerRound = 10;
 // A transfer must gain more than rounding could, or two might undo each other for ever.
 constexpr double kLeastGain = 1e-12;
+// A squared distance below this share of the largest may be the rounding of a mean.
+constexpr double kNegligible = 1e-12;
 
 }  // namespace
 
@@ -40,6 +42,7 @@ bool Descent::lloyd(Index max_iter) {
 // MacQueen 1967, "Some methods for classification and analysis of multivariate observations".
 // As in R, the first assignment is not counted.
 bool Descent::macqueen(Index max_iter) {
+  for (Index step = 0; step < max_iter && has_refilled_; ++step) move_all_to_nearest();
   for (iterations_ = 0; iterations_ < max_iter;)
     if (++iterations_, move_each_to_nearest() == 0) return true;
   return false;
@@ -49,7 +52,7 @@ bool Descent::macqueen(Index max_iter) {
 // uncounted.
 bool Descent::hartigan(Index max_iter) {
   for (Index step = 0; step < max_iter; ++step)
-    if (move_all_to_nearest() <= points_.size() / kRowsPerLateMove) break;
+    if (move_all_to_nearest() <= points_.size() / kRowsPerLateMove && !has_refilled_) break;
   for (iterations_ = 0; iterations_ < max_iter;) {
     ++iterations_;
     for (int pass = 0; pass < kPassesPerRound; ++pass)
@@ -119,25 +122,42 @@ Label Descent::best_transfer(const Doubt& doubt) const {
   return best;
 }
 
-// Each empty cluster takes one of the rows that are farthest from their centres.
+// The rows, each after its squared distance from the centre that it was assigned to. Those that lie
+// on their cluster's mean are left out, unless all do: each would only make a twin of it.
+std::vector<std::pair<double, Index>> Descent::misfits() const {
+  const PointArray& assigned = bounds_ ? bounds_->centres_at_last_pass() : clusters_.centres();
+  std::vector<std::pair<double, Index>> rows;
+  std::vector<double> from_mean;
+  for (Index i = 0; i < points_.size(); ++i) {
+    if (i % 1024 == 0) crew_.checkpoint();
+    points_.read(i, point_[0]);
+    const Label j = labels_[i];
+    if (clusters_.size(j) == 1) continue;
+    rows.emplace_back(squared_distance(point_[0], assigned[j], points_.columns()), i);
+    from_mean.push_back(squared_distance(point_[0], clusters_.centres()[j], points_.columns()));
+  }
+  const double least = kNegligible * *std::max_element(from_mean.begin(), from_mean.end());
+  std::size_t kept = 0;
+  for (std::size_t r = 0; r < rows.size(); ++r)
+    if (from_mean[r] >= least) rows[kept++] = rows[r];
+  rows.resize(kept);
+  return rows;
+}
+
+// As in scikit-learn, each empty cluster takes one of the rows that are farthest from their
+// centres.
 void Descent::fill_empty_clusters() {
   std::vector<Label> empty;
   for (Index j = clusters_.count(); j-- > 0;)
     if (clusters_.size(Label(j)) == 0) empty.push_back(Label(j));
+  has_refilled_ = !empty.empty();
   while (!empty.empty()) {
-    std::vector<std::pair<double, Index>> rows;
-    for (Index i = 0; i < points_.size(); ++i) {
-      if (i % 1024 == 0) crew_.checkpoint();
-      points_.read(i, point_[0]);
-      const double* centre = clusters_.centres()[labels_[i]];
-      rows.emplace_back(squared_distance(point_[0], centre, points_.columns()), i);
-    }
+    std::vector<std::pair<double, Index>> rows = misfits();
     std::make_heap(rows.begin(), rows.end());
-    for (double taken = -1; !empty.empty() && !rows.empty() && taken != 0; rows.pop_back()) {
+    for (double taken = -1; !empty.empty() && !rows.empty(); rows.pop_back()) {
       if (rows.size() % 1024 == 0) crew_.checkpoint();
       std::pop_heap(rows.begin(), rows.end());
       const auto [distance, row] = rows.back();
-      if (distance == 0 && taken > 0) break;
       // A row as far as the last one taken may be its copy.
       if (distance == taken || clusters_.size(labels_[row]) == 1) continue;
       points_.read(row, point_[0]);

@@ -28,6 +28,7 @@ class Descent {
   Index transfer_each();
 
   Label best_transfer(const Doubt& doubt) const;
+  std::vector<std::pair<double, Index>> misfits() const;
   void fill_empty_clusters();
   // The row must be in `point_`.
   void move(Index row, Label to);
@@ -39,6 +40,9 @@ class Descent {
   std::optional<Bounds> bounds_;
   PointArray point_;
   Index iterations_ = 0;
+  // Filling an empty cluster may part a row from its copies; only a step of Lloyd's is sure to
+  // bring them together again.
+  bool has_refilled_ = false;
 };
 
 }  // namespace fastmva::partitioning

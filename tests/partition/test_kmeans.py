@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import f_oneway
+from sklearn.cluster import KMeans
 
 import fastmva
 from fastmva import kmeans
@@ -185,6 +186,13 @@ def test_empty_clusters_are_filled(algorithm):
     copies = np.random.default_rng(0).integers(3, size=(900, 3)) / 10
     fit = kmeans(copies, 27, algorithm=algorithm, init="random", n_init=2)
     assert_allclose(np.unique(fit.centers.round(9), axis=0), np.unique(copies, axis=0))
+
+
+def test_an_empty_cluster_is_filled_as_scikit_learn_fills_it():
+    X = blobs(400, 5, 6)
+    centres = np.vstack([X[:7], np.full(5, 100)])
+    expected = KMeans(8, init=centres, n_init=1, tol=0).fit(X).labels_
+    assert_array_equal(kmeans(X, 8, algorithm="lloyd", init=centres).labels, expected)
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

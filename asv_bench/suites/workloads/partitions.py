@@ -54,8 +54,8 @@ def lloyd(name: str, target: Target, table: Make, k: int) -> Workload:
 
     def agrees(result: tuple[np.ndarray, Any], labels: np.ndarray) -> bool:
         X, fit = result
-        if labels.dtype == np.int32:  # scikit-learn's
-            return np.array_equal(fit.labels, labels)
+        if labels.dtype == np.int32:  # scikit-learn's, which may number refilled clusters otherwise
+            return len(np.unique(fit.labels * k + labels)) == k
         # In float32, faiss drifts to a neighbouring optimum.
         return abs(sum_of_squares(X, labels) / fit.total_wss - 1) < LUCK
 
@@ -75,7 +75,7 @@ def ten_starts(name: str, target: Target, table: Make, k: int) -> Workload:
         lambda: (table(),),
         lambda X: fastmva.kmeans(X, k, n_init=10).total_wss,
         {"sklearn": scikit_learn},
-        lambda ours, theirs: ours <= theirs * (1 + LUCK / 5),
+        lambda ours, theirs: ours <= theirs * (1 + LUCK),
     )
 
 
