@@ -5,6 +5,7 @@ from typing import Any, Literal
 from fastmva._base.types import Floats
 from fastmva.distance._data import read_data
 from fastmva.hierarchy._agglomerate import agglomerate
+from fastmva.hierarchy._ordering import order_optimally
 
 
 def linkage(
@@ -15,6 +16,7 @@ def linkage(
     *,
     algorithm: Literal["auto", "chain"] = "auto",
     beta: float | None = None,
+    preserve_input: bool = True,
     **metric_options: Any,
 ) -> Floats:
     """Cluster items by joining the two nearest clusters, again and again.
@@ -37,6 +39,8 @@ def linkage(
         ``"auto"`` does so up to 2,000 items and is much quicker above that.
     beta
         The parameter of the flexible linkage, from -1 up to 1; by default -0.25.
+    preserve_input
+        Accepted for programs written for fastcluster. The input is preserved whatever it says.
     **metric_options
         Passed to the metric, such as `p` or `w`.
 
@@ -54,4 +58,5 @@ def linkage(
            [4. , 5. , 5.5, 4. ]])
     """
     data = read_data(y, metric, metric_options, "y")
-    return agglomerate(data, method, algorithm=algorithm, beta=beta)
+    Z = agglomerate(data, method, algorithm=algorithm, beta=beta)
+    return order_optimally(Z, data) if optimal_ordering else Z

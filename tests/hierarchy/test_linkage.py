@@ -172,3 +172,10 @@ def test_a_bad_entry_is_named(method, count, bad):
 def test_refusals(arguments, options, message):
     with pytest.raises(ValueError, match=message):
         fastmva.linkage(*arguments, **options)
+
+
+def test_optimal_ordering():
+    table = np.array([[14, 16], [2, 3], [9, 11], [15, 7], [0, 4]])
+    order = scipy_hierarchy.leaves_list(fastmva.linkage(table, "average", optimal_ordering=True))
+    path = np.linalg.norm(np.diff(table[order], axis=0), axis=1).sum()
+    assert path == pytest.approx(28.99, abs=0.005)
