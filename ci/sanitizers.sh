@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# The kernel tests under GCC's sanitizers: `address,undefined` or `thread`.
+source ci/common.sh
+
+export CXXFLAGS="-O2 -g -fsanitize=$1 -fno-sanitize-recover=all" LDFLAGS="-fsanitize=$1"
+build_a_copy
+if [[ $1 == thread ]]; then runtime=libtsan.so tests=threads; else runtime=libasan.so tests=; fi
+# The interpreter is not instrumented, so the runtime, and the C++ library that it hooks, go first.
+LD_PRELOAD="$(g++ -print-file-name=$runtime) $(g++ -print-file-name=libstdc++.so)" \
+  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 TSAN_OPTIONS=halt_on_error=1 \
+  OPENBLAS_NUM_THREADS=1 POLARS_MAX_THREADS=1 \
+  "$(python -c 'import sys; print(sys.executable)')" -m pytest -q --capture=sys \
+  -m "kernel and not slow" -k "$tests"
