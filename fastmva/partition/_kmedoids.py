@@ -14,14 +14,15 @@ from fastmva._native import partition as native
 from fastmva._native.distance import Source
 from fastmva.distance._condensed import count_pairs
 from fastmva.distance._data import Data, read_data
-from fastmva.partition._medoid_rule import MedoidRule
+from fastmva.partition._medoid_rule import MedoidRule, make_rule, nearest_medoids
 from fastmva.partition._starts import count_best, draw_seeds, too_few_distinct
 
 if TYPE_CHECKING:
     import pandas as pd
 
-#: With fewer columns than this, a distance is as quick to compute again as to read from memory.
-COLUMNS_WORTH_STORING = 8
+#: On few columns, these are as quick to compute again as to read from memory.
+CHEAP_KERNELS = ("euclidean", "sqeuclidean", "cityblock", "chebyshev")
+FEW_COLUMNS = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,8 +63,7 @@ class KMedoidsResult:
         After a fit to a table, `new` has its columns. After a fit to dissimilarities, it has one
         column for each fitted item, with the dissimilarities from that item.
         """
-        labels: Indices = self._rule.distances(new).argmin(axis=1)
-        return labels
+        return nearest_medoids(self._rule, new)
 
     def to_frame(self) -> "pd.DataFrame":
         """Each item's cluster, its distance from the medoid, and whether it is the medoid."""
@@ -134,7 +134,7 @@ def kmedoids(
         n_init=len(seeds),
         n_best=count_best(losses),
         names=items.names,
-        _rule=MedoidRule.of(items, medoids, metric, metric_options),
+        _rule=make_rule(data, items, medoids, metric, metric_options),
     )
 
 
@@ -157,8 +157,10 @@ def find_medoids(
 def stored_if_quicker(items: Data) -> Data:
     """The same dissimilarities, for a method that reads each of them many times."""
     source = items.source
-    is_dear = source.metric is not None and source.values.shape[1] >= COLUMNS_WORTH_STORING
-    if not is_dear or 8 * count_pairs(items.size) > memory_budget() / 2:
+    if source.metric is None:
+        return items
+    is_cheap = source.metric.name in CHEAP_KERNELS and source.values.shape[1] < FEW_COLUMNS
+    if is_cheap or 8 * count_pairs(items.size) > memory_budget() / 2:
         return items
     return Data(Source(items.condensed(), items.size), items.argument, items.names)
 

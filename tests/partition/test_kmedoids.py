@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist, pdist, squareform
 
 import fastmva
@@ -87,6 +88,36 @@ def test_predict_uses_the_metric_and_matches_columns():
     expected = cdist(new, frame.iloc[fit.medoids], **options).argmin(axis=1)
     frame.iloc[:] = 0  # the fit must not depend on the table any more
     assert_array_equal(pickle.loads(pickle.dumps(fit)).predict(new[list("zxy")]), expected)
+
+
+@pytest.mark.parametrize(
+    "metric",
+    ["cosine", "correlation", "seuclidean", "mahalanobis", "chisquare", "gower", "jensenshannon"],
+)
+def test_predict_keeps_the_statistics_of_the_fitted_table(metric):
+    X = np.random.default_rng(0).gamma(2, size=(120, 5)) * [1, 10, 100, 3, 30]
+    fit = kmedoids(X, 5, metric=metric, n_init=1)
+    assert_is_pam_optimum(fit, squareform(fastmva.pdist(X, metric)))
+    assert_array_equal(fit.predict(np.vstack([X, X[:9] * [50, 1, 1, 1, 1]]))[:120], fit.labels)
+    assert_array_equal(fit.predict(X[7:8]), fit.labels[7:8])
+
+
+def test_predict_takes_every_kind_of_table():
+    X = np.random.default_rng(0).poisson(1, size=(90, 12)) * np.arange(1, 13) ** 0.5
+    mixed = pd.DataFrame({"size": X.sum(axis=1), "kind": np.where(X[:, 0] > 0, "a", "b")})
+    gaps = np.where(X.max(axis=0) == X, np.nan, X)
+    for table, options in [
+        (csr_array(X), {}),
+        (X > 0, {"metric": "jaccard"}),
+        (np.packbits(X > 0, axis=1), {"metric": "hamming", "packed": True}),
+        (mixed, {"metric": "gower"}),
+        (gaps, {"nan_policy": "omit"}),
+        (X, {"metric": lambda x, y, power: (abs(x - y) ** power).sum(), "power": 0.5}),
+    ]:
+        fit = kmedoids(table, 4, n_init=1, **options)
+        assert_array_equal(fit.predict(table[10:40]), fit.labels[10:40])
+    with pytest.raises(ValueError, match="the 12 columns"):
+        fit.predict(X[:, :3])
 
 
 def test_predict_takes_dissimilarities_after_a_fit_to_them():

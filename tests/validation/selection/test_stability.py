@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist, pdist
 
+import fastmva
 from fastmva import stability
 from tests.support.partitions import blobs
 
@@ -64,6 +66,17 @@ def test_tells_real_clusters_from_arbitrary_ones(method, metric):
     assert (real.prediction_strength, *real.jaccard, *real.dissolved) == (1, 1, 1, 1, 0, 0, 0)
     assert split.prediction_strength < 0.7
     assert split.jaccard.min() < 0.75
+
+
+@pytest.mark.parametrize("method", ["kmedoids", "average"])
+def test_any_table_gives_the_result_of_its_dissimilarities(method):
+    X = np.maximum(blobs(60, 6, 3), 0) + np.eye(6)[0]
+    options = {"method": method, "n_splits": 3, "n_bootstraps": 3}
+    for table, metric in ((csr_array(X), "cosine"), (X, "gower"), (X, "mahalanobis")):
+        found = stability(table, 3, metric=metric, **options)
+        expected = stability(fastmva.dissimilarity(table, metric), 3, **options)
+        assert_array_equal(found.strengths, expected.strengths)
+        assert_array_equal(found.jaccards, expected.jaccards)
 
 
 def test_scaling_reveals_clusters_in_a_small_column():
