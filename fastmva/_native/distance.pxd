@@ -57,6 +57,7 @@ cdef extern from "distance/api.h" namespace "fastmva" nogil:
         ) except +
         boolean transform(const Host&, const Table&, const RowTransform&, double*) except +
         void pack(const Host&, const void*, Index, Index, boolean, double*) except +
+        void deviations(const Host&, const SparseRows&, double*, double*) except +
         void condense(const Host&, const void*, Index, int, void*) except +
         void expand(const Host&, const void*, Index, int, void*) except +
         SquareSurvey survey(const Host&, const Matrix&) except +

@@ -33,13 +33,7 @@ cdef class Metric:
         self.spec = MetricSpec(self.encoded_name, p, doubles(weights, -1), False, NULL)
         self.steps = Steps(<RowForm><int>FORMS[form], to_cosine)
         if sparse is not None:
-            rows, columns = sparse.shape
-            starts, places = np.asarray(sparse.indptr, "q"), np.asarray(sparse.indices, "q")
-            self.sparse_arrays = sparse.data, starts, places
-            self.sparse.values = doubles(sparse.data, starts[rows])
-            self.sparse.starts = indices(starts, rows + 1)
-            self.sparse.places = indices(places, starts[rows])
-            self.sparse.rows, self.sparse.columns = rows, columns
+            self.sparse_arrays = view_sparse(sparse, &self.sparse)
             self.spec.sparse = &self.sparse
 
 
@@ -53,6 +47,16 @@ cdef class Source:
         else:
             self.spec.table, self.spec.metric = as_table(values, metric), metric.spec
             self.size = self.spec.table.rows
+
+
+# Returns the arrays that `rows` points into.
+cdef tuple view_sparse(sparse, SparseRows* rows):
+    starts, places = np.asarray(sparse.indptr, "q"), np.asarray(sparse.indices, "q")
+    rows.rows, rows.columns = sparse.shape
+    rows.starts = indices(starts, rows.rows + 1)
+    rows.places = indices(places, rows.starts[rows.rows])
+    rows.values = doubles(sparse.data, rows.starts[rows.rows])
+    return sparse.data, starts, places
 
 
 cdef Matrix as_matrix(values, Index size, bint writable) except *:
@@ -123,6 +127,20 @@ def pack(cells, bint is_packed):
     with call, nogil:
         kernels.pack(call.host, values, rows, width, is_packed, out)
     return result
+
+
+def deviations(table):
+    cdef SparseRows rows = SparseRows(NULL, NULL, NULL, table.shape[0], table.shape[1])
+    if isinstance(table, np.ndarray):
+        rows.values = doubles(table, rows.rows * rows.columns)
+    else:
+        table = view_sparse(table, &rows)
+    result = np.empty((2, rows.columns))
+    cdef double* out = doubles_out(result, -1)
+    cdef Call call = Call("preparing")
+    with call, nogil:
+        kernels.deviations(call.host, rows, out, out + rows.columns)
+    return result[0], result[1]
 
 
 def convert(square, condensed, bint to_square):

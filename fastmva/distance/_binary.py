@@ -7,7 +7,7 @@ import numpy as np
 from fastmva._base.arguments import read_count
 from fastmva._base.tables import Table
 from fastmva._native import distance as native
-from fastmva.distance._cells import extremes, stored, with_stored
+from fastmva.distance._cells import row_extremes, stored, with_stored
 from fastmva.distance._request import Prepared, Request
 
 COEFFICIENTS = (
@@ -59,7 +59,7 @@ def coefficient(request: Request) -> Prepared:
     ]
     if request.metric == "phi":
         for table, cells in enumerate(tables):
-            _refuse_constant(request, table, np.equal(*extremes(cells, axis=1)))
+            _refuse_constant(request, table, np.equal(*row_extremes(cells)))
     return request.kernel(f"binary {name}", tables, request.weights)
 
 

@@ -82,14 +82,8 @@ def rows_with(cells: Cells, flags: NDArray[np.bool_]) -> NDArray[np.intp]:
     return np.unique(by_row(cells, np.arange(cells.shape[0]))[flags])
 
 
-def extremes(cells: Cells, axis: int) -> tuple[Floats, Floats]:
-    """The least and the greatest values along an axis, with NaN left out."""
+def row_extremes(cells: Cells) -> tuple[Floats, Floats]:
+    """The least and the greatest value of each row, with NaN left out."""
     if is_dense(cells):
-        return np.fmin.reduce(cells, axis), np.fmax.reduce(cells, axis)
-    return cells.nanmin(axis).toarray().ravel(), cells.nanmax(axis).toarray().ravel()
-
-
-def column_sums(cells: Cells, values: NDArray[Any]) -> Floats:
-    """Of values that are lined up with `stored(cells)`."""
-    sums: Floats = with_stored(cells, values).sum(axis=0, dtype=np.float64)
-    return sums
+        return np.fmin.reduce(cells, axis=1), np.fmax.reduce(cells, axis=1)
+    return cells.nanmin(axis=1).toarray().ravel(), cells.nanmax(axis=1).toarray().ravel()

@@ -128,6 +128,13 @@ class Dissimilarity:
         return "\n".join([f"Dissimilarities among {size:,} items", *lines])
 
 
+def of_valid_entries(condensed: NDArray[Any], names: Names | None) -> Dissimilarity:
+    """Spares two passes over entries that a kernel has already checked."""
+    result = object.__new__(Dissimilarity)
+    vars(result).update(condensed=condensed, names=names)
+    return result
+
+
 def _check_entries(
     condensed: NDArray[Any], size: int, names: Names | None, argument: str
 ) -> NDArray[Any]:

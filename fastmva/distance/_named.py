@@ -12,7 +12,7 @@ from fastmva._base.types import Floats
 from fastmva.distance._binary import COEFFICIENTS, UNBOUNDED, is_packed
 from fastmva.distance._cells import is_dense
 from fastmva.distance._condensed import squareform
-from fastmva.distance._dissimilarity import Dissimilarity
+from fastmva.distance._dissimilarity import Dissimilarity, of_valid_entries
 from fastmva.distance._metrics import NAMES, read_metric, read_rows
 from fastmva.distance._pairwise import MetricLike
 from fastmva.distance._request import Purpose
@@ -54,11 +54,12 @@ def dissimilarity(
     b 7 0
     """
     read = read_input(table, "table", metric, metric_options)
-    items, purpose = _orient(read, between, read_metric(metric), metric_options)
+    name = read_metric(metric)
+    items, purpose = _orient(read, between, name, metric_options)
     if names is not None:
         items.names = read_names(names, items.values.shape[0])
     condensed = write_distances([items], metric, metric_options, purpose)
-    return Dissimilarity(condensed, items.names)
+    return (Dissimilarity if name is None else of_valid_entries)(condensed, items.names)
 
 
 def similarity(table: Any, coefficient: str, *, between: str = "rows", **options: Any) -> Floats:

@@ -8,16 +8,8 @@ from fastmva._base.arguments import read_number
 from fastmva._base.errors import listing
 from fastmva._base.tables import read_table
 from fastmva._base.types import Floats
-from fastmva.distance._cells import (
-    Cells,
-    by_column,
-    column_sums,
-    extremes,
-    is_dense,
-    stack,
-    stored,
-    with_stored,
-)
+from fastmva._native import distance as native
+from fastmva.distance._cells import Cells, by_column, stack, stored, with_stored
 from fastmva.distance._request import Prepared, Request
 
 MINKOWSKI_CASES = {1: "cityblock", 2: "euclidean", math.inf: "chebyshev"}
@@ -69,14 +61,14 @@ def euclidean(request: Request) -> Prepared:
 
 def seuclidean(request: Request) -> Prepared:
     if (given := request.options.get("V")) is None:
-        units = _deviations(request)
+        _, units = _standardisation(request)
     else:
         variances = read_table(given, "V").values
         if variances.shape != (request.cells[0].shape[1], 1) or variances.min() <= 0:
             raise ValueError("V must hold one positive variance for each column.")
         units = np.sqrt(variances[:, 0])
     is_plain = request.is_dense and not (request.purpose.is_method or request.has_gaps)
-    if is_plain and 1e-100 < units.min() <= units.max() < 1e100:
+    if is_plain and all(1e-100 < unit < 1e100 for unit in units.tolist()):
         return request.kernel("euclidean", request.cells, units**-2)
     request.cells = _rescale(request, units)
     return request.termwise("euclidean")
@@ -85,33 +77,30 @@ def seuclidean(request: Request) -> Prepared:
 def mahalanobis(request: Request) -> Prepared:
     """Euclidean between rows times a root of VI, which is found at a unit diagonal."""
     if (given := request.options.get("VI")) is None:
-        units, root = _whitening(request)
+        origins, units = _standardisation(request)
+        request.cells = [(cells - origins) / units for cells in request.cells]
+        root = _whitening(request.sample(), request.purpose.arguments[0])
     else:
         units, root = _root_of(read_table(given, "VI").values, request.cells[0].shape[1])
+        request.cells = _rescale(request, units)
     # Unlike BLAS, einsum gives equal rows equal bits.
     return request.kernel(
-        "euclidean",
-        [np.einsum("ij,jk->ik", rows, root, order="C") for rows in _rescale(request, units)],
+        "euclidean", [np.einsum("ij,jk->ik", rows, root, order="C") for rows in request.cells]
     )
 
 
-def _whitening(request: Request) -> tuple[Floats, Floats]:
-    sample = request.sample()
-    count, columns = sample.shape
+def _whitening(scores: Floats, argument: str) -> Floats:
+    count, columns = scores.shape
+    cause = f"{count} items are too few for {columns} variables"
     if count > columns:
-        units = _deviations(request)
-        scores = (sample - sample[0]) / units
-        scores -= scores.sum(axis=0) / count
-        eigenvalues, axes = np.linalg.eigh(scores.T @ scores / (count - 1))
+        centred = scores - np.add.reduce(scores) / count
+        eigenvalues, axes = np.linalg.eigh(centred.T @ centred)
         if eigenvalues[0] > NOISE * columns * eigenvalues[-1]:
-            return units, axes / np.sqrt(eigenvalues)
-    cause = (
-        "a column depends on the others"
-        if count > columns
-        else f"{count} items are too few for {columns} variables"
-    )
+            root: Floats = axes * np.sqrt((count - 1) / eigenvalues)
+            return root
+        cause = "a column depends on the others"
     raise ValueError(
-        f"The covariance matrix of {request.purpose.arguments[0]} is singular: {cause}. "
+        f"The covariance matrix of {argument} is singular: {cause}. "
         "Drop some variables, or give VI."
     )
 
@@ -131,41 +120,21 @@ def _root_of(matrix: Floats, columns: int) -> tuple[Floats, Floats]:
 
 def _rescale(request: Request, units: Floats) -> list[Cells]:
     """The tables in those units, each column moved as near to 0 as keeps its zeros."""
-    origin = _nearest_zero(
-        *extremes(request.sample() if request.is_dense else stack(request.cells), axis=0)
-    )
-    return [_in_units(cells, origin, units) for cells in request.cells]
+    origins, _ = native.deviations(request.sample() if request.is_dense else stack(request.cells))
+    return [
+        with_stored(cells, (stored(cells) - by_column(cells, origins)) / by_column(cells, units))
+        for cells in request.cells
+    ]
 
 
-def _nearest_zero(low: Floats, high: Floats) -> Floats:
-    return np.fmin(np.fmax(low, 0), high)
-
-
-def _in_units(cells: Cells, origin: Floats, units: Floats) -> Cells:
-    return with_stored(cells, (stored(cells) - by_column(cells, origin)) / by_column(cells, units))
-
-
-def _deviations(request: Request) -> Floats:
-    """The columns' standard deviations, found in units of their ranges."""
-    sample = request.sample()
-    low, high = extremes(sample, axis=0)
-    ranges = high - low
-    if not (ranges > 0).all():
+def _standardisation(request: Request) -> tuple[Floats, Floats]:
+    """The columns' origins and standard deviations."""
+    origins, deviations = native.deviations(request.sample())
+    if np.count_nonzero(deviations) < len(deviations):
         noun = "column" if request.purpose.item == "row" else "row"
-        constant = listing(noun, np.flatnonzero(~(ranges > 0)), request.tables[0].columns)
+        constant = listing(noun, np.flatnonzero(deviations == 0), request.tables[0].columns)
         raise ValueError(
             f"{request.purpose.arguments[0]} is constant in {constant}, which the "
             f"{request.metric} metric cannot scale. Drop it."
         )
-    sample = _in_units(sample, _nearest_zero(low, high), ranges)
-    values, counts = stored(sample), sample.shape[0]
-    if is_dense(sample) and not request.has_gaps:
-        squares = np.square(values - values.sum(axis=0) / counts).sum(axis=0)
-    else:
-        known = ~np.isnan(values)
-        counts -= column_sums(sample, ~known)
-        means = column_sums(sample, np.where(known, values, 0)) / counts
-        squares = column_sums(sample, np.where(known, values - by_column(sample, means), 0) ** 2)
-        squares += (counts - column_sums(sample, known)) * means**2  # of the zeros not stored
-    deviations: Floats = ranges * np.sqrt(squares / (counts - 1))
-    return deviations
+    return origins, deviations

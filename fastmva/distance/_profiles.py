@@ -7,9 +7,8 @@ from fastmva.distance._cells import (
     Cells,
     by_column,
     by_row,
-    column_sums,
-    extremes,
     is_dense,
+    row_extremes,
     stack,
     stored,
     to_sparse,
@@ -51,7 +50,7 @@ def hellinger(request: Request) -> Prepared:
 def chisquare(request: Request) -> Prepared:
     """Between row profiles, each column weighted by the inverse of its share of the total."""
     profiles, sample = _shares(request, "shares"), request.sample()
-    totals = column_sums(sample, stored(sample) / stored(sample).max())
+    totals = with_stored(sample, stored(sample) / stored(sample).max()).sum(axis=0)
     factors = np.sqrt(np.divide(totals.sum(), totals, out=np.zeros_like(totals), where=totals > 0))
     return request.kernel(
         "euclidean",
@@ -81,7 +80,7 @@ def _pair_by_pair(request: Request, name: str) -> Prepared:
     """For rows that cannot be centred or scaled once and for all."""
     scaled = []
     for table, cells in enumerate(request.cells):
-        low, high = extremes(cells, axis=1)
+        low, high = row_extremes(cells)
         sizes = np.maximum(high, -low)
         flat, fault = (sizes == 0, ZERO) if name == "cosine" else (low == high, CONSTANT)
         request.refuse_rows(table, np.flatnonzero(flat), fault)

@@ -258,7 +258,7 @@ FASTMVA_INLINE IntVec popcount(IntVec words) {
 #if defined(FASTMVA_AVX512) && defined(__AVX512VPOPCNTDQ__)
   return IntVec(_mm512_popcnt_epi64(__m512i(words)));
 #elif defined(FASTMVA_X86) && defined(__AVX2__) && !defined(FASTMVA_AVX512)
-  // By a table of nibbles (Muła, Kurz and Lemire 2018, The Computer Journal 61).
+  // By a table of nibbles (Mula, Kurz and Lemire 2018, The Computer Journal 61).
   const auto of_nibbles = [](__m256i bytes) {
     constexpr std::int64_t kLow = 0x0302020102010100, kHigh = 0x0403030203020201;
     const __m256i table = _mm256_setr_epi64x(kLow, kHigh, kLow, kHigh);

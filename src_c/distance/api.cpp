@@ -1,11 +1,13 @@
 #include "distance/api.h"
 
+#include "distance/deviations.h"
 #include "distance/pairwise.h"
 #include "distance/row_forms.h"
 #include "distance/square.h"
 
 FASTMVA_EXPORT const void* fastmva_distance_kernels() {
   using namespace fastmva;
-  static const DistanceKernels kernels{pdist, cdist, transform, pack, condense, expand, survey};
+  static const DistanceKernels kernels{pdist,      cdist,    transform, pack,
+                                       deviations, condense, expand,    survey};
   return &kernels;
 }

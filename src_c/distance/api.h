@@ -90,6 +90,9 @@ struct DistanceKernels {
   // Rows of `bytes` each to RowForm::kBits; a byte is a truth value, or 8 bits if `is_packed`.
   void (*pack)(const Host&, const void* cells, Index rows, Index bytes, bool is_packed,
                double* out);
+  // Also gives each column's origin: the point of its range nearest 0. Without `starts`, the table
+  // is dense.
+  void (*deviations)(const Host&, const SparseRows&, double* origins, double* deviations);
   // These move values of `bytes` (1, 2, 4 or 8) each, whatever they mean.
   void (*condense)(const Host&, const void* square, Index size, int bytes, void* condensed);
   void (*expand)(const Host&, const void* condensed, Index size, int bytes, void* square);

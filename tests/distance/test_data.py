@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from scipy.cluster import hierarchy
 from scipy.spatial import distance
 
 import fastmva
@@ -101,3 +102,24 @@ def test_a_table_that_looks_like_dissimilarities_needs_a_metric(form):
     with pytest.raises(ValueError, match='metric="precomputed"'):
         read_data(square, None, {})
     assert read_data(square, "euclidean", {}).has_euclidean_entries
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("method", ["single", "average", "complete"])
+@pytest.mark.parametrize("kind", ["bits", "gower", "omit", "entropies", "sparse", "products"])
+def test_linkage_reads_every_source_in_every_way(kind, method):
+    """Past 2,000 items it asks for single pairs, rows and subsets, as well as for tiles."""
+    table = abundances(2100, 10)
+    gappy = np.where(np.eye(2100, 10), np.nan, table)
+    table, metric, options = {
+        "bits": (np.random.default_rng(0).random((2100, 2000)) < 0.4, "phi", {}),
+        "gower": (gappy, "gower", {}),
+        "omit": (gappy, "euclidean", {"nan_policy": "omit"}),
+        "entropies": (table, "jensenshannon", {}),
+        "sparse": (sparse.csr_array(table), "cityblock", {}),
+        "products": (sparse.csr_array(table), "euclidean", {}),
+    }[kind]
+    expected = hierarchy.linkage(pdist(table, metric, **options), method)
+    assert_allclose(
+        fastmva.linkage(table, method, metric, **options)[:, 2], expected[:, 2], rtol=1e-10
+    )

@@ -68,6 +68,16 @@ def test_norms_are_within_1e_12_on_tight_far_clusters(metric, p, columns):
     assert_allclose(sampled, exact ** (2 if metric == "sqeuclidean" else 1), rtol=1e-12)
 
 
+def test_canberra_and_chebyshev_are_within_1e_12():
+    table = noise(12, 300) + 1e6 * (np.arange(12) % 2)[:, None]
+    rows = table.astype(np.longdouble)
+    canberra = each_pair(rows, lambda x, y: (abs(x - y) / (abs(x) + abs(y))).sum())
+    assert_allclose(pdist(table, "canberra"), canberra, rtol=1e-12)
+    assert_allclose(
+        pdist(table, "chebyshev"), each_pair(rows, lambda x, y: abs(x - y).max()), rtol=1e-12
+    )
+
+
 def test_minkowski_with_a_large_or_infinite_p():
     assert_allclose(pdist([[0, 0], [3, 4]], "minkowski", p=600), [4], rtol=1e-14)
     assert pdist([[0, 0], [3, 4]], "minkowski", p=np.inf) == 4
