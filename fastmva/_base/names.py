@@ -44,16 +44,29 @@ def match_names(
     raise ValueError(f"{argument} lacks {listing(noun, absent, wanted)}.")
 
 
-def read_new_rows(new: Any, columns: Names | None, count: int, argument: str = "new") -> Floats:
+def read_new_rows(
+    new: Any, columns: Names | None, count: int, argument: str = "new", *, missing: bool = False
+) -> Floats:
     """Rows for `predict` or `transform`, with the `count` columns of a fit, in its order."""
-    if hasattr(new, "columns"):
-        given = np.fromiter(new.columns, dtype=object)
-        order = match_names(columns, given, argument, "column")
-        new = new if order is None else new[given[order].tolist()]
-    values = read_table(new, argument, empty=True).values
+    new = in_column_order(new, columns, argument)
+    values = read_table(new, argument, missing=missing, empty=True).values
     if values.shape[1] != count:
-        raise ValueError(
-            f"{argument} must have the {count} columns of the fitted table, not {values.shape[1]}."
-            + (" Give one item as a table of one row." if np.ndim(new) == 1 else "")
-        )
+        hint = " Give one item as a table of one row." if np.ndim(new) == 1 else ""
+        require_width(values.shape[1], count, argument, hint)
     return values
+
+
+def in_column_order(new: Any, columns: Names | None, argument: str = "new") -> Any:
+    """A frame's columns in the order of the fitted ones. Anything else is left as it is."""
+    if not hasattr(new, "columns"):
+        return new
+    given = np.fromiter(new.columns, dtype=object)
+    order = match_names(columns, given, argument, "column")
+    return new if order is None else new[given[order].tolist()]
+
+
+def require_width(given: int, fitted: int, argument: str = "new", hint: str = "") -> None:
+    if given != fitted:
+        raise ValueError(
+            f"{argument} must have the {fitted} columns of the fitted table, not {given}.{hint}"
+        )

@@ -114,6 +114,8 @@ def _unwrap(data: Any, argument: str) -> tuple[NDArray[Any], Names | None, Names
     try:
         array = np.asarray(data)
     except ValueError as error:
+        if hasattr(data, "__array__"):
+            raise
         raise ValueError(f"{argument} has rows of different lengths.") from error
     if array.ndim == 0:
         raise TypeError(f"{argument} must be an array or a frame, not {type(data).__name__}.")

@@ -7,7 +7,7 @@ from fastmva._native.arrays cimport doubles, doubles_out
 from fastmva._native.distance cimport Source, SourceSpec, Table
 
 
-cdef extern from "ordination/api.h" namespace "fastmva" nogil:
+cdef extern from "ordination/api.h" namespace "fastmva::ordination" nogil:
     ctypedef struct Centred:
         Table table
         const double* shift

@@ -6,7 +6,7 @@ from fastmva._native._fastmva cimport Call, Host, Index, kernel_table
 from fastmva._native.arrays cimport doubles, doubles_out, indices_out
 
 
-cdef extern from "ordination/scaling/api.h" namespace "fastmva" nogil:
+cdef extern from "ordination/scaling/api.h" namespace "fastmva::scaling" nogil:
     const Index kMostScaledItems
 
     cdef enum class Regression:

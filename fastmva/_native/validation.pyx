@@ -5,7 +5,7 @@ from fastmva._native.arrays cimport doubles_out, indices, indices_out
 from fastmva._native.distance cimport Source, SourceSpec
 
 
-cdef extern from "validation/api.h" namespace "fastmva" nogil:
+cdef extern from "validation/api.h" namespace "fastmva::validation" nogil:
     ctypedef struct Partitions:
         const Index* labels
         Index count

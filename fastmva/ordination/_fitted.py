@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fastmva._base.errors import listing
-from fastmva._base.names import read_new_rows
+from fastmva._base.names import in_column_order, read_new_rows, require_width
 from fastmva._base.settings import require_memory
 from fastmva._base.tables import Table
 from fastmva._base.types import Floats, Names
@@ -16,7 +16,6 @@ from fastmva.distance._dissimilarity import Dissimilarity
 from fastmva.distance._metrics import prepare
 from fastmva.distance._request import Purpose
 from fastmva.distance._writing import read_input, write_distances
-from fastmva.ordination._new_rows import in_column_order, require_width
 
 #: A matrix of more items than this is kept as it lies; copying it would cost more than the fit.
 MOST_COPIED = 1000
@@ -51,9 +50,9 @@ class FittedData:
         rows = Table(read_new_rows(new, table.columns, table.values.shape[1]))
         return prepare([table, rows], self.metric or "euclidean", self.options).tables[1]
 
-    def measure(self, new: Any) -> Floats:
+    def measure(self, new: Any, missing: bool = False) -> Floats:
         """A row for each new item, of its dissimilarities to the fitted ones."""
-        measured = self._measure_rows(new) if self.is_table else self._read_dissimilarities(new)
+        measured = self._measure_rows(new) if self.is_table else self._read_given(new, missing)
         if len(bad := np.flatnonzero((measured < 0).any(axis=1))):
             raise ValueError(
                 f"new gives negative dissimilarities in {listing('row', bad)}. "
@@ -74,9 +73,9 @@ class FittedData:
             write_distances([table, rows], metric, self.options, Purpose()).T
         )
 
-    def _read_dissimilarities(self, new: Any) -> Floats:
+    def _read_given(self, new: Any, missing: bool) -> Floats:
         names = self.names
         # A file's header is read as text, even where its row names are read as numbers.
         if names is not None and all(isinstance(c, str) for c in getattr(new, "columns", ())):
             names = np.array(list(map(str, names)))
-        return read_new_rows(new, names, self.size)
+        return read_new_rows(new, names, self.size, missing=missing)

@@ -7,10 +7,10 @@ import numpy as np
 
 from fastmva._base.arguments import read_choice, read_count
 from fastmva._base.errors import listing
+from fastmva._base.names import in_column_order, require_width
 from fastmva._base.types import Floats, Indices, Names
 from fastmva.ordination._categories import Categories, read_categories
 from fastmva.ordination._correspondence import ProfileMap
-from fastmva.ordination._new_rows import in_column_order, require_width
 from fastmva.ordination._profiles import NEGLIGIBLE, analyse, distances_from, squared_distances
 
 

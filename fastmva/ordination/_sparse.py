@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from fastmva._base.errors import listing
+from fastmva._base.names import require_width
 from fastmva._base.scaling import Scale, column_scales
 from fastmva._base.tables import NUMERIC_KINDS, Table
 from fastmva._base.types import Floats, Indices
 from fastmva.ordination._centring import CentredTable, require_representable
 from fastmva.ordination._matrices import SparseMatrix
-from fastmva.ordination._new_rows import require_width
 
 
 def read_sparse(table: Any, argument: str = "table") -> Any:

@@ -10,7 +10,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr double kCyclesPerThread = 3e5;  // about three times the cost of starting one
-constexpr double kCyclesPerHelper = 4e3;  // likewise, of handing work to one that is running
 constexpr auto kReportInterval = std::chrono::milliseconds(25);
 constexpr auto kSpinTime = std::chrono::microseconds(200);
 
@@ -56,12 +55,12 @@ void Team::checkpoint(int worker) {
 }
 
 void Team::share(Task task, double cycles) {
-  const double useful = std::min({double(size_), double(task.blocks), cycles / kCyclesPerHelper});
+  const double useful = std::min({double(size_), double(task.blocks), cycles / kBriefCycles});
   task_ = task;
   if (useful < 2) {
     for (Index block = 0; block < task.blocks; ++block) {
       unfinished_.store(task.blocks - block, std::memory_order_relaxed);
-      if (cycles > kCyclesPerHelper) checkpoint();
+      if (cycles > kBriefCycles) checkpoint();
       task.call(task.body, block, 0);
     }
     unfinished_.store(0, std::memory_order_relaxed);

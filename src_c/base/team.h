@@ -23,6 +23,9 @@ struct Interrupted : std::exception {};
 
 class Team {
  public:
+  // Work as short as this is worth neither a second thread nor a look at the clock.
+  static constexpr double kBriefCycles = 4e3;
+
   // `cycles` is a rough cost of the whole job; a small job stays on the calling thread.
   Team(const Host& host, double cycles);
   ~Team();

@@ -3,7 +3,7 @@
 
 #include "distance/api.h"
 
-namespace fastmva {
+namespace fastmva::ordination {
 
 // The table whose entries are (x - shift) * weight - offset, with one of each for a column. A shift
 // taken from the data cancels exactly, however large the mean.
@@ -25,4 +25,4 @@ struct OrdinationKernels {
                           const Table& vectors, double* out);
 };
 
-}  // namespace fastmva
+}  // namespace fastmva::ordination

@@ -2,7 +2,7 @@
 
 #include "ordination/stripes.h"
 
-namespace fastmva {
+namespace fastmva::ordination {
 
 namespace {
 
@@ -202,4 +202,4 @@ void gram_times(const Host& host, const Centred& centred, const Table& vectors, 
   stripes.sum(team, cycles, add_band).copy_corner(vectors.rows, vectors.columns, out);
 }
 
-}  // namespace fastmva
+}  // namespace fastmva::ordination

@@ -3,11 +3,11 @@
 
 #include "ordination/api.h"
 
-namespace fastmva {
+namespace fastmva::ordination {
 
 void summarise(const Host& host, const Centred& centred, double* out);
 void gram(const Host& host, const Centred& centred, double* out);
 void times(const Host& host, const Centred& centred, const Table& vectors, double* out);
 void gram_times(const Host& host, const Centred& centred, const Table& vectors, double* out);
 
-}  // namespace fastmva
+}  // namespace fastmva::ordination

@@ -3,7 +3,7 @@
 #include "distance/entry_check.h"
 #include "ordination/stripes.h"
 
-namespace fastmva {
+namespace fastmva::ordination {
 
 namespace {
 
@@ -115,4 +115,4 @@ double squares_times(const Host& host, const SourceSpec& spec, double weight, do
   return largest;
 }
 
-}  // namespace fastmva
+}  // namespace fastmva::ordination

@@ -3,9 +3,9 @@
 
 #include "ordination/api.h"
 
-namespace fastmva {
+namespace fastmva::ordination {
 
 double squares_times(const Host& host, const SourceSpec& spec, double weight, double constant,
                      const Table& vectors, double* out);
 
-}  // namespace fastmva
+}  // namespace fastmva::ordination

@@ -5,7 +5,7 @@
 #include "base/team.h"
 #include "distance/api.h"
 
-namespace fastmva {
+namespace fastmva::ordination {
 
 // A matrix of zeros, at first, whose sides are padded so that register tiles need no edge cases.
 class Padded {
@@ -83,4 +83,4 @@ class Stripes {
   std::vector<Padded> parts_;
 };
 
-}  // namespace fastmva
+}  // namespace fastmva::ordination

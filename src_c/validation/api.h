@@ -3,7 +3,7 @@
 
 #include "distance/api.h"
 
-namespace fastmva {
+namespace fastmva::validation {
 
 // Several partitions of the same items, one after another. In each, the labels run from 0 and
 // skip no number.
@@ -21,4 +21,4 @@ struct ValidationKernels {
                       double* sums);
 };
 
-}  // namespace fastmva
+}  // namespace fastmva::validation

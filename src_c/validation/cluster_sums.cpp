@@ -6,7 +6,7 @@
 
 #include "distance/entry_check.h"
 
-namespace fastmva {
+namespace fastmva::validation {
 
 PooledClusters::PooledClusters(Partitions partitions, Index items)
     : partitions_(partitions), items_(items), firsts_{0} {
@@ -169,4 +169,4 @@ void sum_by_cluster(const Source& source, Team& team, const PooledClusters& clus
   Sweep(source, team, clusters, spare_bytes).run(use);
 }
 
-}  // namespace fastmva
+}  // namespace fastmva::validation

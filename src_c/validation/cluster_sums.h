@@ -6,7 +6,7 @@
 #include "distance/source.h"
 #include "validation/api.h"
 
-namespace fastmva {
+namespace fastmva::validation {
 
 // The clusters of several partitions, numbered in one run.
 class PooledClusters {
@@ -37,4 +37,4 @@ using UseSums = std::function<void(Index first, Index last, const double* sums)>
 void sum_by_cluster(const Source& source, Team& team, const PooledClusters& clusters,
                     double spare_bytes, const UseSums& use);
 
-}  // namespace fastmva
+}  // namespace fastmva::validation

@@ -2,7 +2,7 @@
 
 #include "validation/cluster_sums.h"
 
-namespace fastmva {
+namespace fastmva::validation {
 
 void silhouettes(const Host& host, const SourceSpec& spec, Partitions partitions,
                  double spare_bytes, double* widths, Index* neighbors) {
@@ -62,4 +62,4 @@ void sums_within(const Host& host, const SourceSpec& spec, const Index* labels, 
   }
 }
 
-}  // namespace fastmva
+}  // namespace fastmva::validation

@@ -3,7 +3,7 @@
 
 #include "validation/api.h"
 
-namespace fastmva {
+namespace fastmva::validation {
 
 // Rousseeuw (1987), "Silhouettes: a graphical aid to the interpretation and validation of cluster
 // analysis".
@@ -13,4 +13,4 @@ void silhouettes(const Host& host, const SourceSpec& spec, Partitions partitions
 void sums_within(const Host& host, const SourceSpec& spec, const Index* labels, double spare_bytes,
                  double* sums);
 
-}  // namespace fastmva
+}  // namespace fastmva::validation

@@ -121,7 +121,8 @@ def metric_mds(
 def _read(data: Any, metric: Any, options: dict[str, Any]) -> tuple[Data, FittedData]:
     items = read_data(data, metric, options)
     # Only a table is needed again: the result keeps its own dissimilarities.
-    return items, FittedData.of(None if items.table is None else data, metric, options, items)
+    is_matrix = items.source.metric is None and not callable(metric)
+    return items, FittedData.of(None if is_matrix else data, metric, options, items)
 
 
 def _scale(

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from fastmva._base.errors import listing
-from fastmva._base.names import match_names
 from fastmva._base.results import format_table
 from fastmva._base.tables import read_table
 from fastmva._base.types import Floats, Indices, Names
@@ -114,7 +113,7 @@ class StressScaling:
             if they were in the fit.
         """
         problem = self._problem
-        dissimilarities = self._measure(new) / problem.unit
+        dissimilarities = self._fitted.measure(new, missing=True) / problem.unit
         if weights is not None:
             weights = _read_new_weights(weights, dissimilarities.shape)
             dissimilarities[weights == 0] = np.nan
@@ -147,15 +146,6 @@ class StressScaling:
 
     def _map(self) -> Floats:
         return np.ascontiguousarray(self.points.T / self._problem.unit)
-
-    def _measure(self, new: Any) -> Floats:
-        if self._fitted.is_table:
-            return self._fitted.measure(new)
-        table = read_table(new, "new", missing=True, empty=True)
-        order = match_names(self.names, table.columns, "new", "column")
-        rows = table.values if order is None else table.values[:, order]
-        is_missing = np.isnan(rows)
-        return np.where(is_missing, np.nan, self._fitted.measure(np.where(is_missing, 0, rows)))
 
     def _regress(self) -> tuple[Indices, Floats, Floats]:
         """The known pairs' positions, dissimilarities and disparities, in the problem's units."""

@@ -7,7 +7,7 @@
 #include "ordination/scaling/starts.h"
 
 FASTMVA_EXPORT const void* fastmva_scaling_kernels() {
-  using namespace fastmva;
+  using namespace fastmva::scaling;
   static const ScalingKernels kernels{isotonic_regression, fit_maps, find_disparities, place_items,
                                       fill_by_detours};
   return &kernels;

@@ -3,7 +3,7 @@
 
 #include "base/host.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 // Two 16-bit numbers name a pair.
 constexpr Index kMostScaledItems = 65536;
@@ -65,4 +65,4 @@ struct ScalingKernels {
   void (*fill_by_detours)(const Host&, double* dissimilarities, Index items);
 };
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

@@ -2,7 +2,7 @@
 
 #include "distance/source.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 namespace {
 
@@ -54,4 +54,4 @@ void fill_by_detours(const Host& host, double* dissimilarities, Index items) {
   });
 }
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

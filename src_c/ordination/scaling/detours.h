@@ -3,10 +3,10 @@
 
 #include "base/host.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 // Replaces each NaN of a condensed matrix by the shortest path that passes one of a few landmarks.
 // A pair that no path of a few hundred steps joins may stay NaN.
 void fill_by_detours(const Host& host, double* dissimilarities, Index items);
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

@@ -1,6 +1,6 @@
 #include "ordination/scaling/disparities.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 namespace {
 
@@ -211,4 +211,4 @@ void Disparities::write(const Run& run, const double* distances, double* dispari
   }
 }
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

@@ -7,11 +7,17 @@
 // method on a piecewise quadratic, and from the last map's ranges it takes a few rounds.
 #pragma once
 
-#include "ordination/scaling/crew.h"
+#include "base/crew.h"
 #include "ordination/scaling/pava.h"
 #include "ordination/scaling/ranking.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
+
+// The pairs are cut into this many slices, each with sums of its own, whoever works on them.
+inline Index count_slices(Index pairs) {
+  constexpr Index kFewestPairs = 8192, kMostSlices = 32;
+  return std::clamp<Index>(pairs / kFewestPairs, 1, kMostSlices);
+}
 
 class Disparities {
  public:
@@ -69,4 +75,4 @@ class Disparities {
   bool has_ranges_ = false;
 };
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

@@ -1,8 +1,9 @@
 #include "ordination/scaling/metric_stress.h"
 
 #include "distance/source.h"
+#include "ordination/scaling/disparities.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 MetricStress::MetricStress(const ScalingProblem& problem, double norm, const Crew& crew)
     : problem_(problem), norm_(norm), crew_(crew) {
@@ -53,4 +54,4 @@ void MetricStress::share_out(const double* map, double* item_residuals) {
   }
 }
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

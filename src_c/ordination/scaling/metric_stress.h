@@ -4,7 +4,7 @@
 #include "ordination/scaling/springs.h"
 #include "ordination/scaling/stress.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 class MetricStress : public Stress {
  public:
@@ -30,4 +30,4 @@ class MetricStress : public Stress {
   std::vector<Puller> pullers_;
 };
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

@@ -2,7 +2,7 @@
 
 #include "distance/source.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 namespace {
 
@@ -176,4 +176,4 @@ Index find_disparities(const Host& host, const ScalingProblem& problem, const do
   return count;
 }
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

@@ -4,7 +4,7 @@
 #include "ordination/scaling/disparities.h"
 #include "ordination/scaling/stress.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 class MonotoneStress : public Stress {
  public:
@@ -45,4 +45,4 @@ class MonotoneStress : public Stress {
 Index find_disparities(const Host& host, const ScalingProblem& problem, const double* map,
                        Index* positions, double* disparities);
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

@@ -2,7 +2,7 @@
 
 #include "base/team.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 namespace {
 
@@ -201,4 +201,4 @@ Index isotonic_regression(const Host& host, const double* y, const double* weigh
   return stack.size();
 }
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

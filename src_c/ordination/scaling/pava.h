@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "base/simd.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 // Neighbouring values that share one fitted level. It starts where the block before it ends.
 struct Block {
@@ -77,4 +77,4 @@ Index isotonic_regression(const Host& host, const double* y, const double* weigh
                           bool increasing, double* fitted, double* block_weights,
                           Index* block_starts);
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

@@ -3,7 +3,7 @@
 #include "ordination/scaling/quasi_newton.h"
 #include "ordination/scaling/springs.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 namespace {
 
@@ -79,4 +79,4 @@ void place_items(const Host& host, const double* map, Index items, Index axes,
   });
 }
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

@@ -3,10 +3,10 @@
 
 #include "ordination/scaling/api.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 // Writes one row of `points` for each new item.
 void place_items(const Host& host, const double* map, Index items, Index axes,
                  const NewItems& new_items, double* points);
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

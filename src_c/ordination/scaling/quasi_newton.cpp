@@ -2,7 +2,7 @@
 
 #include "base/simd.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 namespace {
 
@@ -117,4 +117,4 @@ void QuasiNewton::remember_step() {
   remembered_ = min(remembered_ + 1, kMemory);
 }
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

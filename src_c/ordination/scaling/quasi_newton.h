@@ -3,10 +3,10 @@
 
 #include <vector>
 
+#include "base/crew.h"
 #include "ordination/scaling/api.h"
-#include "ordination/scaling/crew.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 // A loss is a sum of squared residuals over a norm, so it has no units.
 struct Loss {
@@ -53,4 +53,4 @@ class QuasiNewton {
   double scale_ = 0;  // of `step_sizes_`, as the first guess at the inverse Hessian
 };
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

@@ -5,7 +5,7 @@
 
 #include "distance/source.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 namespace {
 
@@ -182,4 +182,4 @@ Ranking::Ranking(const ScalingProblem& problem, Team& team) {
   });
 }
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

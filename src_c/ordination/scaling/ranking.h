@@ -4,7 +4,7 @@
 #include "base/team.h"
 #include "ordination/scaling/api.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 struct Pair {
   std::uint16_t i, j;
@@ -42,4 +42,4 @@ struct Ranking {
   Index parts = 0;
 };
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

@@ -7,7 +7,7 @@
 #include "base/simd.h"
 #include "ordination/scaling/api.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 // Each array is indexed by the map's items.
 struct Springs {
@@ -85,4 +85,4 @@ class Puller {
   Buffer<Vec> pulls_;
 };
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

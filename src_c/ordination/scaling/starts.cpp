@@ -6,7 +6,7 @@
 #include "ordination/scaling/metric_stress.h"
 #include "ordination/scaling/monotone_stress.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 namespace {
 
@@ -109,4 +109,4 @@ BestStart fit_maps(const Host& host, const ScalingProblem& problem, const Stoppi
   return {best, squares[best], totals.squared_dissimilarities};
 }
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

@@ -3,9 +3,9 @@
 
 #include "ordination/scaling/api.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 BestStart fit_maps(const Host& host, const ScalingProblem& problem, const StoppingRule& rule,
                    const Starts& starts, double* item_residuals);
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

@@ -3,7 +3,7 @@
 
 #include "ordination/scaling/quasi_newton.h"
 
-namespace fastmva {
+namespace fastmva::scaling {
 
 inline Squares& operator+=(Squares& sum, const Squares& more) {
   return sum = {sum.residuals + more.residuals, sum.distances + more.distances};
@@ -17,4 +17,4 @@ class Stress : public Objective {
   virtual void share_out(const double* map, double* item_residuals) = 0;
 };
 
-}  // namespace fastmva
+}  // namespace fastmva::scaling

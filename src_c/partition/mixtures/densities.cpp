@@ -86,7 +86,7 @@ void score_component(const Chunk chunk, const double* mean, const double* whiten
 
 }  // namespace
 
-Densities::Densities(const Mixture& mixture, const Crew& crew)
+Densities::Densities(const Mixture& mixture, const Fitters& crew)
     : mixture_(mixture), whiteners_(mixture.k(), mixture.form.width()), log_peaks_(mixture.k()) {
   const Form form = mixture.form;
   const Stack& covariances = mixture.covariances;
@@ -115,7 +115,7 @@ Stack Densities::conditional_variances() const {
   return variances;
 }
 
-void Densities::score(const Chunk& chunk, Scores scores, const Crew& crew) const {
+void Densities::score(const Chunk& chunk, Scores scores, const Fitters& crew) const {
   const auto kernel = mixture_.form.is_diagonal ? score_component<true> : score_component<false>;
   for (Index g = 0; g < mixture_.k(); ++g) {
     crew.checkpoint(double(whiteners_.values.size()) * kChunkPanels);

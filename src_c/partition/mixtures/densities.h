@@ -3,7 +3,7 @@
 
 #include "base/elementary.h"
 #include "partition/mixtures/chunk.h"
-#include "partition/mixtures/crew.h"
+#include "partition/mixtures/fitters.h"
 #include "partition/mixtures/mixture.h"
 
 namespace fastmva::mixtures {
@@ -11,7 +11,7 @@ namespace fastmva::mixtures {
 // A score is the log, to base 2, of a component's proportion times its density.
 class Densities {
  public:
-  Densities(const Mixture& mixture, const Crew& crew);
+  Densities(const Mixture& mixture, const Fitters& crew);
 
   // Whether every covariance is positive definite. If not, nothing else may be called.
   bool exist() const { return exist_; }
@@ -22,7 +22,7 @@ class Densities {
   // The variance of each column, given the others, in each component.
   Stack conditional_variances() const;
 
-  void score(const Chunk& chunk, Scores scores, const Crew& crew) const;
+  void score(const Chunk& chunk, Scores scores, const Fitters& crew) const;
 
  private:
   const Mixture& mixture_;

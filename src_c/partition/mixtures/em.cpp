@@ -39,7 +39,7 @@ Run::Run(const Problem& problem, const MixtureTrial& trial)
       model_{trial.model[0], trial.model[1], trial.model[2]},
       leap_limit_(kLeapGrowth) {}
 
-void Run::advance(Index iterations, const Crew& crew) {
+void Run::advance(Index iterations, const Fitters& crew) {
   if (iterations_ == 0) {
     const Form form{problem_.rows.columns(), model_.is_diagonal()};
     state_.moments = problem_.sample.summarise(trial_.labels, trial_.k, form, crew);
@@ -51,7 +51,7 @@ void Run::advance(Index iterations, const Crew& crew) {
 }
 
 // Two plain steps, which show how EM is converging, and then a leap along their path.
-void Run::cycle(const Crew& crew) {
+void Run::cycle(const Fitters& crew) {
   crew.checkpoint(kInfinity);
   const double start = loglik();
   const Index start_iterations = iterations_;
@@ -70,7 +70,7 @@ void Run::cycle(const Crew& crew) {
 }
 
 // Returns the moments that it started from.
-Moments Run::step(const Crew& crew) {
+Moments Run::step(const Fitters& crew) {
   Moments moments = std::move(state_.moments);
   if (has_empty_component(moments)) {
     status_ = MixtureStatus::kEmptied;
@@ -84,7 +84,7 @@ Moments Run::step(const Crew& crew) {
 
 // SQUAREM (Varadhan and Roland 2008), applied to the moments: the M-step then keeps any model's
 // constraints. A leap that would lower the likelihood is not taken.
-void Run::leap(const Moments& first, const Moments& second, const Crew& crew) {
+void Run::leap(const Moments& first, const Moments& second, const Fitters& crew) {
   const double length = min(leap_limit_, leap_length(first, second));
   if (!(length >= kShortestLeap)) return;
   Moments ahead = state_.moments;
@@ -142,7 +142,7 @@ bool Run::has_converged(double earlier_gain, double gain) {
 }
 
 // Gives nothing if a component collapses.
-std::optional<Run::State> Run::iterate(const Moments& moments, const Crew& crew) {
+std::optional<Run::State> Run::iterate(const Moments& moments, const Fitters& crew) {
   const auto& [options, rows, sample, spread] = problem_;
   Mixture mixture = maximise(model_, moments, state_.mixture, crew);
   const Values shares = mixture.proportions;

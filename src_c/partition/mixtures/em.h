@@ -20,7 +20,7 @@ class Run {
   Run(const Problem& problem, const MixtureTrial& trial);
 
   // Goes on until it ends, or pauses after at least `iterations` in all. Pauses change nothing.
-  void advance(Index iterations, const Crew& crew);
+  void advance(Index iterations, const Fitters& crew);
 
   const MixtureTrial& trial() const { return trial_; }
   MixtureStatus status() const { return status_; }
@@ -41,12 +41,12 @@ class Run {
     Moments moments;
   };
 
-  void cycle(const Crew& crew);
-  Moments step(const Crew& crew);
-  void leap(const Moments& first, const Moments& second, const Crew& crew);
+  void cycle(const Fitters& crew);
+  Moments step(const Fitters& crew);
+  void leap(const Moments& first, const Moments& second, const Fitters& crew);
   double leap_length(const Moments& first, const Moments& second) const;
   bool has_converged(double earlier_gain, double gain);
-  std::optional<State> iterate(const Moments& moments, const Crew& crew);
+  std::optional<State> iterate(const Moments& moments, const Fitters& crew);
 
   const Problem& problem_;
   const MixtureTrial& trial_;

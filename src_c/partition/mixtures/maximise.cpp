@@ -14,7 +14,7 @@ constexpr double kSettledVolumes = 1e-7, kSettledAxes = 1e-11;
 
 class Maximiser {
  public:
-  Maximiser(Model model, const Values& sizes, Mixture& mixture, const Crew& crew)
+  Maximiser(Model model, const Values& sizes, Mixture& mixture, const Fitters& crew)
       : model_(model),
         sizes_(sizes),
         n_(total(sizes)),
@@ -162,12 +162,13 @@ class Maximiser {
   const Index k_, d_;
   Values& volumes_;
   Stack& axes_;
-  const Crew& crew_;
+  const Fitters& crew_;
 };
 
 }  // namespace
 
-Mixture maximise(Model model, const Moments& moments, const Mixture& previous, const Crew& crew) {
+Mixture maximise(Model model, const Moments& moments, const Mixture& previous,
+                 const Fitters& crew) {
   const Form form{moments.means.width, model.is_diagonal()};
   Mixture next{form, moments.sizes, moments.means, {}, previous.volumes, previous.axes};
   const double n = total(moments.sizes);

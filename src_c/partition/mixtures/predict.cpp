@@ -45,13 +45,13 @@ bool predict(const Host& host, const Table& table, Index k, const MixtureArrays&
   const double cycles = pass_cycles(table.rows, k, mixture.form);
   Team team(host, cycles);
   Scratch scratch(team);
-  const Crew crew(team, scratch);
+  const Fitters crew(team, scratch);
   const Densities densities(mixture, crew);
   if (!densities.exist()) return false;
 
   const Values origin(d);
   team.set_progress(0, 1);
-  crew.run(divide_up(table.rows, kChunkRows), cycles, [&](Index at, const Crew& one) {
+  crew.run(divide_up(table.rows, kChunkRows), cycles, [&](Index at, const Fitters& one) {
     double* const weights = one.scratch(kChunkRows * (1 + d) + k * Scores::kStride);
     double* const values = weights + kChunkRows;
     const Scores scores{values + kChunkRows * d};

@@ -48,12 +48,12 @@ class Totals {
 
 }  // namespace
 
-Rows::Rows(const WeightedTable& data, const double* origin, const Crew& crew)
+Rows::Rows(const WeightedTable& data, const double* origin, const Fitters& crew)
     : count_(data.table.rows),
       d_(data.table.columns),
       values_(round_up(count_, kTilePanels * kLanes) * d_),
       weights_(round_up(count_, kTilePanels * kLanes)) {
-  crew.run(divide_up(count_, kChunkRows), 2.0 * count_ * d_, [&](Index chunk, const Crew&) {
+  crew.run(divide_up(count_, kChunkRows), 2.0 * count_ * d_, [&](Index chunk, const Fitters&) {
     const Index first = chunk * kChunkRows;
     pack_chunk(data, first, origin, &values_[first * d_], &weights_[first]);
   });
@@ -65,14 +65,14 @@ Chunk Rows::chunk_at(Index first) const {
 
 // `assign(chunk, scores, crew)` writes a chunk's memberships and returns its likelihood.
 template <class Assign>
-Expectation Rows::gather(const Stack& centres, Products products, const Crew& crew,
+Expectation Rows::gather(const Stack& centres, Products products, const Fitters& crew,
                          Assign assign) const {
   const Index step = round_up(
       std::max({kLeastBlockRows, kLeastBlockRowsPerColumn * d_, count_ / kMostBlocks}), kChunkRows);
   const Index blocks = divide_up(count_, step), score_count = centres.count * Scores::kStride;
   const double cycles = pass_cycles(count_, centres.count, {d_, products != Products::kAll});
   Totals totals(blocks);
-  crew.run(blocks, cycles, [&](Index block, const Crew& one) {
+  crew.run(blocks, cycles, [&](Index block, const Fitters& one) {
     Part part{{}, Sums(centres, products)};
     const Scores scores{one.scratch(score_count + part.sums.room())};
     for (Index row = block * step; row < min(count_, (block + 1) * step); row += kChunkRows) {
@@ -86,8 +86,8 @@ Expectation Rows::gather(const Stack& centres, Products products, const Crew& cr
   return {totals.whole().likelihood, totals.whole().sums.moments()};
 }
 
-Moments Rows::summarise(const Index* labels, Index k, Form form, const Crew& crew) const {
-  const auto assign = [&](const Chunk& chunk, Scores scores, const Crew&) {
+Moments Rows::summarise(const Index* labels, Index k, Form form, const Fitters& crew) const {
+  const auto assign = [&](const Chunk& chunk, Scores scores, const Fitters&) {
     for (Index g = 0; g < k; ++g) std::fill_n(scores.of(g), chunk.panels() * kLanes, 0.0);
     for (Index i = 0; i < chunk.rows; ++i) {
       const Index g = labels ? labels[chunk.first_row + i] : 0;
@@ -99,23 +99,23 @@ Moments Rows::summarise(const Index* labels, Index k, Form form, const Crew& cre
   return gather(means, products_for(form), crew, assign).moments;
 }
 
-Expectation Rows::expect(const Densities& densities, bool classify, const Crew& crew) const {
+Expectation Rows::expect(const Densities& densities, bool classify, const Fitters& crew) const {
   const Mixture& mixture = densities.mixture();
   return gather(mixture.means, products_for(mixture.form), crew,
-                [&](const Chunk& chunk, Scores scores, const Crew& one) {
+                [&](const Chunk& chunk, Scores scores, const Fitters& one) {
                   densities.score(chunk, scores, one);
                   return to_memberships(chunk, scores, mixture.k(), classify);
                 });
 }
 
 Expectation Rows::expect_pooled(const Densities& densities, const Moments& whole, bool classify,
-                                const Crew& crew) const {
+                                const Fitters& crew) const {
   const Mixture& mixture = densities.mixture();
   const Index k = mixture.k(), width = mixture.form.width();
   const Values precision = inverse_from(mixture.form, densities.whitener(0), crew);
   const Discriminants discriminants(densities, precision);
   Expectation found = gather(mixture.means, Products::kNone, crew,
-                             [&](const Chunk& chunk, Scores scores, const Crew&) {
+                             [&](const Chunk& chunk, Scores scores, const Fitters&) {
                                discriminants.score(chunk, scores);
                                return to_memberships(chunk, scores, k, classify);
                              });

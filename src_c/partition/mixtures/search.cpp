@@ -34,14 +34,14 @@ class Race {
   }
 
   // No run is ever dropped: if those ahead of it collapse, it is picked up again.
-  void run(Team& team, const Crew& crew) {
+  void run(Team& team, const Fitters& crew) {
     double done = 0;
     for (std::vector<Run*> heat; !(heat = contenders()).empty(); rank()) {
       const Index count = heat.size();
       const double share = (1 - done) / 2;
       if (count >= 2 * crew.size() && cells_ <= kMostCellsApart) {
         team.set_progress(done, done + share);
-        crew.run(count, kInfinity, [&](Index at, const Crew& one) { advance(*heat[at], one); });
+        crew.run(count, kInfinity, [&](Index at, const Fitters& one) { advance(*heat[at], one); });
       } else {
         for (Index at = 0; at < count; ++at) {
           team.set_progress(done + share * at / count);
@@ -56,7 +56,7 @@ class Race {
   const Run* winner() const { return winner_; }
 
  private:
-  void advance(Run& run, const Crew& crew) const {
+  void advance(Run& run, const Fitters& crew) const {
     run.advance(max(for_start_, 2 * run.iterations()), crew);
   }
 
@@ -135,7 +135,7 @@ Index search(const Host& host, const MixtureSearch& options, MixtureReport* repo
   }
   Team team(host, cycles);
   Scratch scratch(team);
-  const Crew crew(team, scratch);
+  const Fitters crew(team, scratch);
 
   const Rows rows(options.data, options.origin, crew);
   std::optional<Rows> sample;

@@ -17,7 +17,7 @@ constexpr double kMostCancellation = 1e4;
 
 }  // namespace
 
-Spread::Spread(const Rows& rows, Form form, const double* resolutions, const Crew& crew)
+Spread::Spread(const Rows& rows, Form form, const double* resolutions, const Fitters& crew)
     : whole_(rows.summarise(nullptr, 1, form, crew)), variances_(form.d) {
   for (Index j = 0; j < form.d; ++j)
     variances_[j] = whole_.scatters[0][form.diagonal(j)] / weight();

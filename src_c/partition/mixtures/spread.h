@@ -8,7 +8,7 @@ namespace fastmva::mixtures {
 class Spread {
  public:
   // `form` must be full if any model's is.
-  Spread(const Rows& rows, Form form, const double* resolutions, const Crew& crew);
+  Spread(const Rows& rows, Form form, const double* resolutions, const Fitters& crew);
 
   const Moments& whole() const { return whole_; }
   double weight() const { return whole_.sizes[0]; }

@@ -116,7 +116,7 @@ Index Sums::room() const {
   return products_ == Products::kAll ? stride_ / kStripColumns * kStripSize : 0;
 }
 
-void Sums::add(const Chunk& chunk, Scores memberships, double* room, const Crew& crew) {
+void Sums::add(const Chunk& chunk, Scores memberships, double* room, const Fitters& crew) {
   for (Index g = 0; g < sums_.count; ++g) {
     crew.checkpoint(double(sums_.values.size()) * kChunkPanels);
     if (products_ == Products::kAll) {

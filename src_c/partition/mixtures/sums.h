@@ -2,7 +2,7 @@
 #pragma once
 
 #include "partition/mixtures/chunk.h"
-#include "partition/mixtures/crew.h"
+#include "partition/mixtures/fitters.h"
 #include "partition/mixtures/mixture.h"
 
 namespace fastmva::mixtures {
@@ -17,7 +17,7 @@ class Sums {
 
   // The values of working space that `add` needs.
   Index room() const;
-  void add(const Chunk& chunk, Scores memberships, double* room, const Crew& crew);
+  void add(const Chunk& chunk, Scores memberships, double* room, const Fitters& crew);
   void add(const Sums& other);
 
   Moments moments() const;

@@ -15,7 +15,7 @@ double cube(Index d) { return double(d) * d * d; }
 // Adds the sum of weight(j) r r' over the rows r, of which row j has length(j) entries.
 template <class Weight, class Length>
 void add_outer_products(Index d, const double* rows, Weight weight, Length length, double* matrix,
-                        const Crew& crew) {
+                        const Fitters& crew) {
   for (Index i = 0; i < d; ++i) {
     crew.checkpoint(cube(d));
     for (Index j = 0; j < d; ++j)
@@ -40,7 +40,7 @@ double dot(const double* a, const double* b, Index count) {
 }
 
 // The row operations that make `matrix` triangular turn the identity into U.
-double factor_inverse(Form form, const double* matrix, double* whitener, const Crew& crew) {
+double factor_inverse(Form form, const double* matrix, double* whitener, const Fitters& crew) {
   const Index d = form.d;
   Values left(matrix, matrix + form.width());
   std::fill_n(whitener, form.width(), 0.0);
@@ -64,7 +64,7 @@ double factor_inverse(Form form, const double* matrix, double* whitener, const C
   return log_determinant;
 }
 
-Values inverse_from(Form form, const double* whitener, const Crew& crew) {
+Values inverse_from(Form form, const double* whitener, const Fitters& crew) {
   Values inverse(form.width());
   if (form.is_diagonal) {
     for (Index j = 0; j < form.d; ++j) inverse[j] = whitener[j] * whitener[j];
@@ -76,12 +76,13 @@ Values inverse_from(Form form, const double* whitener, const Crew& crew) {
   return inverse;
 }
 
-void compose(Index d, const double* axes, const double* values, double* matrix, const Crew& crew) {
+void compose(Index d, const double* axes, const double* values, double* matrix,
+             const Fitters& crew) {
   add_outer_products(
       d, axes, [&](Index j) { return values[j]; }, [&](Index) { return d; }, matrix, crew);
 }
 
-Frame::Frame(Index d, double* axes, const double* matrices, Index count, const Crew& crew)
+Frame::Frame(Index d, double* axes, const double* matrices, Index count, const Fitters& crew)
     : d_(d), axes_(axes), seen_(count, d * d), crew_(crew) {
   Values image(d);
   for (Index g = 0; g < count; ++g) {

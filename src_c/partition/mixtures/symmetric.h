@@ -1,17 +1,17 @@
 // Small symmetric matrices: factoring them, and turning their axes.
 #pragma once
 
-#include "partition/mixtures/crew.h"
+#include "partition/mixtures/fitters.h"
 #include "partition/mixtures/mixture.h"
 
 namespace fastmva::mixtures {
 
 // Writes the lower triangular U for which U'U inverts `matrix`, and returns the log of the
 // determinant of `matrix`; or NaN, if that is not positive definite.
-double factor_inverse(Form form, const double* matrix, double* whitener, const Crew& crew);
+double factor_inverse(Form form, const double* matrix, double* whitener, const Fitters& crew);
 
 // U'U, from the U above.
-Values inverse_from(Form form, const double* whitener, const Crew& crew);
+Values inverse_from(Form form, const double* whitener, const Fitters& crew);
 
 double dot(const double* a, const double* b, Index count);
 
@@ -19,7 +19,7 @@ double dot(const double* a, const double* b, Index count);
 class Frame {
  public:
   // The rows of `axes` are the axes, and follow every turn.
-  Frame(Index d, double* axes, const double* matrices, Index count, const Crew& crew);
+  Frame(Index d, double* axes, const double* matrices, Index count, const Fitters& crew);
 
   double diagonal(Index matrix, Index j) const { return seen_[matrix][j * (d_ + 1)]; }
 
@@ -38,10 +38,11 @@ class Frame {
   const Index d_;
   double* const axes_;
   Stack seen_;
-  const Crew& crew_;
+  const Fitters& crew_;
 };
 
 // Adds to `matrix` the one with these eigenvectors (rows) and eigenvalues.
-void compose(Index d, const double* axes, const double* values, double* matrix, const Crew& crew);
+void compose(Index d, const double* axes, const double* values, double* matrix,
+             const Fitters& crew);
 
 }  // namespace fastmva::mixtures

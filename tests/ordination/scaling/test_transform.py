@@ -83,3 +83,12 @@ def test_the_same_bits_on_any_number_of_threads():
 def test_bad_input(new, weights, message):
     with pytest.raises(ValueError, match=message):
         metric_mds([3, 4, 5]).transform(new, weights=weights)
+
+
+@pytest.mark.parametrize("metric", ["gower", lambda x, y: np.abs(x - y).sum()])
+def test_rows_are_placed_under_metrics_that_keep_no_table_of_numbers(metric):
+    frame = pd.DataFrame(TABLE[:30], columns=list("abc"))
+    if metric == "gower":
+        frame["side"] = np.where(frame["a"] > 0, "right", "left")
+    fit = metric_mds(frame, metric=metric)
+    assert_allclose(fit.transform(frame), fit.points, atol=1e-2 * np.abs(fit.points).max())
