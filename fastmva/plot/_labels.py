@@ -1,0 +1,163 @@
+"""Names beside points, clear of each other and inside the frame."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import textalloc
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
+from mpl_toolkits.mplot3d.proj3d import proj_transform
+
+from fastmva._base.names import read_names
+from fastmva._base.types import Floats, Names
+from fastmva.plot._style import INK, PLAIN
+
+#: More items than this are named only on request.
+MOST_NAMED = 60
+#: Labels keep clear of only about so many points.
+MOST_OBSTACLES = 1000
+#: Labels shrink by each of these in turn until all have a place.
+SHRINKAGES = (1, 0.875, 0.75)
+#: In points: the space kept round a label, its gap from its point, and the gap that needs a line.
+MARGIN, NEAR, FAR = 1.5, 3.5, 7
+
+
+class Label(NamedTuple):
+    text: str
+    point: Floats
+    color: str = INK
+    size: float = 8
+    #: Such a label is left out if there is no room right beside its point.
+    optional: bool = False
+
+
+def item_labels(points: Floats, own: Names | None, names: Any, color: str = INK) -> list[Label]:
+    """The labels that a figure's `names` argument asks for."""
+    if names is None:
+        names = own is not None and len(points) <= MOST_NAMED
+    if isinstance(names, bool | np.bool_):
+        if not names:
+            return []
+        names = range(len(points)) if own is None else own
+    pairs = zip(np.asarray(read_names(names, len(points))), points, strict=True)
+    return [Label(str(name), point, color) for name, point in pairs if name not in (None, "")]
+
+
+def add_labels(ax: Axes, labels: list[Label], points: Floats, lines: Floats | None = None) -> None:
+    """Write labels that keep clear of `points` and, where they can, of the segments `lines`."""
+    if labels:
+        step = -(-len(points) // MOST_OBSTACLES)
+        if lines is None or len(lines) > MOST_NAMED:
+            lines = np.empty((0, 2, points.shape[1]))
+        ax.add_artist(Placer(ax, labels, points[::step], lines))
+
+
+class Placer(Artist):
+    """Moves the labels just before they are drawn, so they suit any size, zoom or 3-D view."""
+
+    def __init__(self, ax: Axes, labels: list[Label], points: Floats, lines: Floats) -> None:
+        super().__init__()
+        self.ax, self.labels, self.lines = ax, labels, lines
+        self.anchors = np.array([label.point for label in labels])
+        self.points = np.vstack([points, self.anchors])
+        style = {"ha": "center", "va": "center", "transform": ax.transAxes, **PLAIN}
+        self.texts: list[Text] = [
+            Axes.text(ax, 0.5, 0.5, label.text, color=label.color, in_layout=False, **style)
+            for label in labels
+        ]
+        self.leaders = LineCollection(
+            [], colors=INK, linewidths=0.5, linestyles=":", transform=ax.transAxes
+        )
+        self.placed_for = b""
+        self.set(zorder=1.5, in_layout=False)
+
+    def draw(self, renderer: RendererBase) -> None:
+        frame = self.ax.bbox.size * 72 / self.ax.figure.dpi
+        anchors = self._project(self.anchors) * frame
+        view = np.append(anchors, frame).round(1).tobytes()
+        if view != self.placed_for:
+            self.placed_for = view
+            self._place(anchors, frame)
+        self.leaders.set_figure(self.ax.figure)
+        self.leaders.draw(renderer)
+
+    def _project(self, points: Floats) -> Floats:
+        """From the data's coordinates to shares of the frame."""
+        ax: Any = self.ax
+        flat = points.reshape(-1, points.shape[-1])
+        if ax.name == "3d":
+            flat = np.column_stack(proj_transform(*flat.T, ax.get_proj())[:2])
+        shares: Floats = (ax.transData - ax.transAxes).transform(flat)
+        return shares.reshape(*points.shape[:-1], 2)
+
+    def _place(self, anchors: Floats, frame: Floats) -> None:
+        inside = np.flatnonzero(((anchors >= 0) & (anchors <= frame)).all(axis=1)).tolist()
+        points, lines = self._project(self.points) * frame, self._project(self.lines) * frame
+        for shrinkage in SHRINKAGES:
+            labels = [
+                self.labels[k]._replace(point=anchors[k], size=shrinkage * self.labels[k].size)
+                for k in inside
+            ]
+            boxes = _allocate(labels, points, lines, frame) if labels else []
+            if all(box or label.optional for box, label in zip(boxes, labels, strict=True)):
+                break
+
+        for text in self.texts:
+            text.set_visible(False)
+        leaders = []
+        for k, label, box in zip(inside, labels, boxes, strict=True):
+            if box is None:
+                continue
+            nearest = np.clip(label.point, box.min, box.max)
+            if np.hypot(*(nearest - label.point)) > FAR:
+                if label.optional:
+                    continue
+                leaders.append([label.point / frame, nearest / frame])
+            centre = (box.min + box.max) / 2
+            self.texts[k].set(position=centre / frame, size=label.size, visible=True)
+        self.leaders.set_segments(leaders)
+
+
+def _allocate(
+    labels: list[Label], points: Floats, lines: Floats, frame: Floats
+) -> list[Bbox | None]:
+    """Each label's box, or None if it has no room. All lengths are in points.
+
+    textalloc draws the figure that it is given, so it gets an empty one of the frame's size.
+    """
+    width, height = frame
+    # Letters are rounded to whole pixels, so they are measured where pixels are small.
+    figure = Figure(figsize=(width / 72, height / 72), dpi=216)
+    FigureCanvasAgg(figure)
+    ax = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
+    ax.set_axis_off()
+    x, y = np.transpose([label.point for label in labels])
+    texts = textalloc.allocate(
+        ax,
+        x,
+        y,
+        [label.text for label in labels],
+        x_scatter=points[:, 0],
+        y_scatter=points[:, 1],
+        x_lines=list(lines[..., 0]) or None,
+        y_lines=list(lines[..., 1]) or None,
+        textsize=[label.size for label in labels],
+        margin=MARGIN / width,
+        min_distance=NEAR / width,
+        max_distance=0.3,
+        nbr_candidates=900,
+        draw_lines=False,
+        va="bottom",
+        **PLAIN,
+    )[2]
+    to_points = ax.transData.inverted()
+    return [
+        text.get_window_extent().transformed(to_points) if isinstance(text, Text) else None
+        for text in texts
+    ]
