@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "base/team.h"
+#include "base/crew.h"
 #include "partition/api.h"
 
 namespace fastmva::partitioning {
@@ -36,29 +36,6 @@ class Random {
 
  private:
   std::uint64_t state_;
-};
-
-// The threads that one start has: a whole team, or one of its workers.
-class Crew {
- public:
-  explicit Crew(Team& team, std::optional<int> only = {}) : team_(team), only_(only) {}
-
-  int size() const { return only_ ? 1 : team_.size(); }
-  void checkpoint(int member = 0) const { team_.checkpoint(only_.value_or(member)); }
-
-  // As Team::run, with members numbered below `size()`.
-  template <class Body>
-  void run(Index blocks, double cycles, Body body) const {
-    if (!only_) return team_.run(blocks, cycles, body);
-    for (Index block = 0; block < blocks; ++block) {
-      checkpoint();
-      body(block, 0);
-    }
-  }
-
- private:
-  Team& team_;
-  std::optional<int> only_;
 };
 
 // Calls fit(start, crew) for each start, notes each result's `loss`, and returns the first result
