@@ -13,8 +13,10 @@ autodoc_default_options = {"members": True, "inherited-members": "tuple"}
 autodoc_member_order = "bysource"
 # The annotations are mostly Any or private aliases; the docstrings say what each argument takes.
 autodoc_typehints = "none"
+napoleon_attr_annotations = False
 napoleon_google_docstring = False
-napoleon_use_ivar = True
+# Napoleon's own form of this section cannot take several names on a line.
+napoleon_custom_sections = [("Attributes", "params_style")]
 
 html_theme = "furo"
 html_title = f"fastmva {release}"
