@@ -134,6 +134,10 @@ def prepare(
     if options.get("w") is not None and name != "gower":
         if _binary.is_packed(options):
             raise TypeError("Packed bits cannot have weights. Unpack them with np.unpackbits.")
+        allows_no_columns = not purpose.is_method and (name in PLAIN or name == "minkowski")
+        if allows_no_columns and np.array_equal(options["w"], np.zeros(cells[0].shape[1])):
+            alike = [Table(np.zeros((size, 1))) for size in sizes]
+            return prepare(alike, name, options | {"w": None}, purpose)
         weights = read_weights(options["w"], "w", cells[0].shape[1], of="column")
         if not weights.all():
             kept = np.flatnonzero(weights)

@@ -63,6 +63,13 @@ def test_a_vector_is_condensed_whatever_the_metric(method, metric):
     assert_allclose(fastmva.linkage(y, method, metric), hierarchy.linkage(y, method))
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "minkowski", "canberra"])
+def test_a_search_over_columns_may_try_none_of_them(metric):
+    w = np.zeros(X.shape[1])
+    assert_array_equal(fastmva.pdist(X, metric, w=w), distance.pdist(X, metric, w=w))
+    assert_array_equal(fastmva.cdist(X[:3], X, metric, w=w), distance.cdist(X[:3], X, metric, w=w))
+
+
 @pytest.mark.parametrize("preserve_input", [True, False])
 def test_fastclusters_preserve_input(preserve_input):
     y = distance.pdist(X)
