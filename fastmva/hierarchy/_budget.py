@@ -19,8 +19,8 @@ THREADS_SHARE = 0.15
 FEW_ITEMS = 2000
 
 REMEDY = (
-    "Raise max_memory with fastmva.config if the machine has more, or pass the observations and "
-    "choose a linkage other than flexible with algorithm='auto', which needs no whole matrix."
+    "Raise max_memory with fastmva.config, if the machine has more. The least memory is needed by "
+    "a dense table of observations, with algorithm='auto' and any linkage but flexible."
 )
 
 

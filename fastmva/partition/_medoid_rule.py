@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fastmva._base.errors import listing
-from fastmva._base.names import match_names, read_new_rows
+from fastmva._base.names import in_column_order, read_new_rows, require_width
 from fastmva._base.tables import Table
 from fastmva._base.types import Floats, Indices, Names
 from fastmva._native import distance as native
@@ -53,16 +53,9 @@ class ByMetric:
         return distances
 
     def _read(self, new: Any) -> Table:
-        if hasattr(new, "columns"):
-            given = np.fromiter(new.columns, dtype=object)
-            order = match_names(self.table.columns, given, "new", "column")
-            new = new if order is None else new[given[order].tolist()]
+        new = in_column_order(new, self.table.columns)
         rows = read_input(new, "new", self.metric, self.options)
-        wanted, found = self.table.values.shape[1], rows.values.shape[1]
-        if found != wanted:
-            raise ValueError(
-                f"new must have the {wanted} columns of the fitted table, not {found}."
-            )
+        require_width(rows.values.shape[1], self.table.values.shape[1])
         return rows
 
 

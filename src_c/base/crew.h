@@ -17,7 +17,7 @@ class Crew {
   int worker(int member = 0) const { return only_ == kEveryone ? member : only_; }
   Crew alone(int member) const { return {team_, worker(member)}; }
 
-  void checkpoint(int member = 0) const { team_.checkpoint(worker(member)); }
+  void checkpoint() const { team_.checkpoint(); }
 
   // As Team::run, with members numbered below `size()`.
   template <class Body>

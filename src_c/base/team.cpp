@@ -45,9 +45,9 @@ Team::~Team() {
   for (std::thread& helper : helpers_) helper.join();
 }
 
-void Team::checkpoint(int worker) {
+void Team::checkpoint() {
   if (failed_.load(std::memory_order_relaxed)) throw Interrupted();
-  if (worker != 0 || Clock::now() < next_report_) return;
+  if (std::this_thread::get_id() != caller_ || Clock::now() < next_report_) return;
   const double left = double(std::max<Index>(unfinished_, 0)) / std::max<Index>(task_.blocks, 1);
   const double done = unfinished_ ? done_after_run_ - left * (done_after_run_ - done_) : done_;
   if (!host_.carry_on(host_.state, done)) throw Interrupted();
@@ -110,7 +110,7 @@ void Team::take_blocks(int worker) {
     if (failed_) continue;
     guard([&] {
       task_.call(task_.body, task_.blocks - left, worker);
-      checkpoint(worker);
+      checkpoint();
     });
   }
 }

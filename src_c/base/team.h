@@ -52,15 +52,15 @@ class Team {
 
   // Lets a block wait for one that started before it.
   template <class Condition>
-  void wait_until(int worker, Condition holds) {
+  void wait_until(Condition holds) {
     while (!holds()) {
-      checkpoint(worker);
+      checkpoint();
       std::this_thread::yield();
     }
   }
 
-  // Throws if the job is to stop. Long blocks and serial loops (as worker 0) call it now and then.
-  void checkpoint(int worker = 0);
+  // Throws if the job is to stop. Long blocks and serial loops call it now and then.
+  void checkpoint();
 
   // The share of the job that is done now, and that will be when the next `run` ends.
   void set_progress(double now, double after_run) { done_ = now, done_after_run_ = after_run; }
@@ -81,6 +81,7 @@ class Team {
   void guard(Action action);
 
   const Host host_;
+  const std::thread::id caller_ = std::this_thread::get_id();
   int size_;
   std::vector<std::thread> helpers_;
 

@@ -19,13 +19,13 @@ std::vector<double> central_values(const Table& table) {
 
 }  // namespace
 
-double farthest_from(const double* centre, const Table& table) {
+double farthest_from(const double* centre, const Table& table, const double* factors) {
   Vec farthest{};
   for (Index i = 0; i < table.rows; ++i)
     for (Index k = 0; k < table.columns; k += kLanes) {
       const Index rest = table.columns - k;
-      farthest =
-          max(farthest, abs(load_first(table.row(i) + k, rest) - load_first(centre + k, rest)));
+      const Vec gap = abs(load_first(table.row(i) + k, rest) - load_first(centre + k, rest));
+      farthest = max(farthest, factors ? gap * load_first(factors + k, rest) : gap);
     }
   return max_of(farthest);
 }
@@ -35,15 +35,18 @@ InnerProducts<T>::InnerProducts(const Points& a, const Points& b, Team& team)
     : a_(a),
       columns_(b.table.columns),
       centre_(central_values(b.table)),
+      factors_(columns_, 1),
       panels_(round_up(b.count, kWidth) * columns_),
       norms_(round_up(b.count, kWidth)) {
+  if (b.factors) std::copy_n(b.factors, columns_, factors_.begin());
   const double roundoff = std::numeric_limits<T>::epsilon() / 2;
   const double additions = min(columns_, kDepth) + columns_ / kDepth + columns_ / (4 * kLanes);
   const double error = (additions + 16) * roundoff;
   if constexpr (kIsScreen) {
-    const double farthest = farthest_from(centre_.data(), b.table);
-    scale_ = farthest > 0 ? std::ldexp(1.0, 40 - std::ilogb(farthest)) : 1;
-    unscale_ = 1 / (scale_ * scale_);
+    const double farthest = farthest_from(centre_.data(), b.table, b.factors);
+    const double scale = farthest > 0 ? std::ldexp(1.0, 40 - std::ilogb(farthest)) : 1;
+    for (double& factor : factors_) factor *= scale;
+    unscale_ = 1 / (scale * scale);
     slack_ = error;
     trusted_share_ = T(200 * error);  // so that a bound is within 1% of its entry
   } else {
@@ -72,7 +75,7 @@ T InnerProducts<T>::shift(Point point, T* shifted) const {
     for (int s = 0; s < kSums; ++s, k += kLanes) {
       const Vec value = (load(point.row + k) - load(&centre_[k]) +
                          (point.offset ? load(point.offset + k) : Vec{})) *
-                        scale_;
+                        load(&factors_[k]);
       store(shifted + k, convert<T>(value));
       sums[s] = multiply_add(value, value, sums[s]);
     }
@@ -80,7 +83,7 @@ T InnerProducts<T>::shift(Point point, T* shifted) const {
   double norm = 0;
   for (; k < columns_; ++k) {
     const double value =
-        (point.row[k] - centre_[k] + (point.offset ? point.offset[k] : 0)) * scale_;
+        (point.row[k] - centre_[k] + (point.offset ? point.offset[k] : 0)) * factors_[k];
     shifted[k] = T(value);
     norm += value * value;
   }

@@ -20,15 +20,16 @@ struct Points {
   Table table;
   const Point* chosen;
   Index count;
+  const double* factors;  // that stretch the columns, or null
 
-  Points(const Table& table) : Points(table, nullptr, table.rows) {}
-  Points(const Table& table, const Point* chosen, Index count)
-      : table(table), chosen(chosen), count(count) {}
+  Points(const Table& table) : Points(table, nullptr, table.rows, nullptr) {}
+  Points(const Table& table, const Point* chosen, Index count, const double* factors)
+      : table(table), chosen(chosen), count(count), factors(factors) {}
   Point operator[](Index i) const { return chosen ? chosen[i] : Point{table.row(i), nullptr}; }
 };
 
-// The largest difference, in any column, between a row and `centre`.
-double farthest_from(const double* centre, const Table& table);
+// The largest stretched difference, in any column, between a row and `centre`.
+double farthest_from(const double* centre, const Table& table, const double* factors);
 
 template <class T>
 class InnerProducts {
@@ -139,10 +140,10 @@ class InnerProducts {
 
   Points a_;
   Index columns_;
-  std::vector<double> centre_;
-  double scale_ = 1, unscale_ = 1;  // keep a screen within the range of float
-  double slack_ = 0;                // a screen's norms are low by this share
-  T trusted_share_;                 // of the norms: a squared distance below it is lost
+  std::vector<double> centre_, factors_;
+  double unscale_ = 1;  // a screen is scaled into the range of float
+  double slack_ = 0;    // a screen's norms are low by this share
+  T trusted_share_;     // of the norms: a squared distance below it is lost
   Buffer<T> panels_, norms_;
 };
 

@@ -90,7 +90,7 @@ bool write_rectangle(const Source& source, Index height, const Table& b, bool ch
     const Items rows = Items(items).slice(top, min(height, top + Tile::kMaxRows));
     const Index end = min(b.rows, start + block_width);
     for (Index left = start; left < end && b_is_finite; left += source.width()) {
-      if (left > start) team.checkpoint(worker);
+      if (left > start) team.checkpoint();
       const Index right = min(end, left + source.width());
       source.read(rows, left, right, tiles[worker]);
       if (checks_b && top == 0 && !is_finite({b.row(left), right - left, b.columns}))

@@ -155,7 +155,7 @@ void for_each_run(const Source& source, Team& team, Use use) {
     const auto use_tile = [&](Items rows, Index left, Index right) {
       for (Index r = 0; r < rows.size(); ++r)
         use(rows[r], std::max(left, rows[r] + 1), right, tile.row(r), worker);
-      if (source.is_computed() && right < source.size()) team.checkpoint(worker);
+      if (source.is_computed() && right < source.size()) team.checkpoint();
     };
     for_each_tile(source, Items(items).slice(first, last), tile, use_tile);
   };

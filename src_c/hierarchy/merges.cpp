@@ -14,6 +14,16 @@ bool is_lower(const Merge& a, const Merge& b) { return a.height < b.height; }
 
 }  // namespace
 
+void make_monotone(Merges& merges, Index leaves) {
+  std::vector<double> heights(leaves);
+  UnionFind sets(leaves);
+  for (Merge& merge : merges) {
+    const Index a = sets.find(merge.a), b = sets.find(merge.b);
+    heights[b] = merge.height = std::max({merge.height, heights[a], heights[b]});
+    sets.attach(a, b);
+  }
+}
+
 // Many merges are first dealt into buckets by their leading bits, which order as the heights do.
 void sort_by_height(Merges& merges) {
   const Index count = merges.size();

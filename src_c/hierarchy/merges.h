@@ -22,6 +22,10 @@ struct Neighbour {
   Index item;
 };
 
+// Raises each merge to the height of its children, where rounding left it lower. A sort would
+// otherwise nest three clusters in another way, which changes the weighted linkage.
+void make_monotone(Merges& merges, Index leaves);
+
 // Stable, so that at one height children stay before their parents. Heights are not negative.
 void sort_by_height(Merges& merges);
 

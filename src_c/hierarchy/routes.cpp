@@ -34,11 +34,13 @@ class Router {
 
   Merges run() && {
     if (units_.count() > 1) choose_route();
+    if (is_reducible(method_) && method_ != Method::kSingle && !follows_scipy_)
+      make_monotone(merges_, source_->size());
     if (is_reducible(method_)) sort_by_height(merges_);
     const auto is_too_high = [&](const Merge& merge) { return merge.height > options_.up_to; };
     merges_.erase(std::find_if(merges_.begin(), merges_.end(), is_too_high), merges_.end());
     const bool is_whole = Index(merges_.size()) == source_->size() - 1;
-    if (options_.up_to == kInfinity && !is_whole) throw InvalidEntry();  // a height overflowed
+    if (options_.up_to == kInfinity && !is_whole) throw std::range_error("a height overflows");
     return std::move(merges_);
   }
 
@@ -48,38 +50,54 @@ class Router {
     if (uses_summaries_) return merge_by_summaries();
     try {
       merge_by_entries(0);
-    } catch (const InvalidEntry&) {
-      // Either an entry is invalid, and this says so, or they are too large or small to work on.
-      const double largest = check_entries(*source_, team_);
-      const int target = is_geometric(method_) ? 440 : 890;
-      merge_by_entries(largest > 0 ? min(1000, target - std::ilogb(largest)) : 1);
+    } catch (const InvalidEntry&) {  // perhaps only a square that overflowed
+      merge_by_entries(exponent_for_range());
     }
   }
 
+  // Throws if an entry is invalid, or if no scale suits them all.
+  int exponent_for_range() {
+    const double largest = check_entries(*source_, team_);
+    if (largest == 0) return 1;
+    const int exponent = min(1000, (is_geometric(method_) ? 440 : 890) - std::ilogb(largest));
+    if (!is_geometric(method_)) return exponent;
+    const double least = std::ldexp(1.0, -500 - exponent);
+    for_each_run(*source_, team_, [&](Index, Index from, Index to, const double* row, int) {
+      if (std::any_of(row + from, row + to,
+                      [&](double entry) { return entry > 0 && entry < least; }))
+        throw std::range_error("its largest and smallest distances cannot both be squared");
+    });
+    return exponent;
+  }
+
   bool has_summaries() const {
-    if (!spec_.table.values || spec_.metric.weights) return false;
+    if (!spec_.table.values) return false;
     const std::string_view metric = spec_.metric.name;
     const bool is_linear = is_geometric(method_)
                                ? metric == "euclidean"
                                : method_ == Method::kAverage && metric == "sqeuclidean";
-    return is_linear && suits_summaries(spec_.table);
+    return is_linear && suits_summaries(spec_.table, spec_.metric.weights);
   }
 
   void span() {
-    const double limit = past(options_.up_to);
-    if (follows_scipy_) return keep(prim(source_->size() <= kSmall ? stored() : *source_, team_));
-    if (const auto metric = tree_metric(spec_)) {
-      const KdTree tree = sort_units(*metric);
-      Merges edges = span_by_tree(tree, past(metric->undo(limit)), team_);
-      for (Merge& edge : edges) edge.height = metric->finish(edge.height);
-      return keep(edges);
-    }
-    keep(span_by_shortlists(source_of_units(), limit, team_));
+    Job job = make_job(0, false);
+    const Merges edges = spanning_edges(job.limit);
+    job.record(edges, units_);
+    keep(job, 0);
+  }
+
+  Merges spanning_edges(double limit) {
+    if (follows_scipy_) return prim(source_->size() <= kSmall ? stored() : *source_, team_);
+    const auto metric = tree_metric(spec_);
+    if (!metric) return span_by_shortlists(source_of_units(), limit, team_);
+    Merges edges = span_by_tree(sort_units(*metric), past(metric->undo(limit)), team_);
+    for (Merge& edge : edges) edge.height = metric->finish(edge.height);
+    return edges;
   }
 
   void merge_by_summaries() {
     Job job = make_job(0, is_geometric(method_));
-    merge_summaries(spec_.table, units_, job);
+    merge_summaries(spec_.table, spec_.metric.weights, units_, job);
     keep(job, 0);
   }
 
@@ -143,19 +161,14 @@ class Router {
             {}};
   }
 
-  void keep(const Merges& between_units) {
-    merges_.reserve(source_->size());
-    for (const auto [a, b, height] : between_units)
-      merges_.push_back({units_.leaves[a], units_.leaves[b], height});
-  }
-
   void keep(Job& job, int exponent) {
     for (Merge& merge : job.merges) {
       if (job.rule.on_squares) merge.height = std::sqrt(max(merge.height, 0.0));
       if (exponent) merge.height = std::ldexp(merge.height, -exponent);
-      if (merge.height == kInfinity) throw InvalidEntry();
+      if (merge.height == kInfinity) throw std::range_error("a height overflows");
     }
-    merges_.insert(merges_.end(), job.merges.begin(), job.merges.end());
+    job.merges.insert(job.merges.begin(), merges_.begin(), merges_.end());
+    merges_ = std::move(job.merges);
   }
 
   SourceSpec spec_;

@@ -180,7 +180,7 @@ void times(const Host& host, const Centred& centred, const Table& vectors, doubl
       projections[worker].compute(centred, from, to, padded);
       projections[worker].scores.copy_corner(to - from, vectors.columns,
                                              out + from * vectors.columns);
-      team.checkpoint(worker);
+      team.checkpoint();
     }
   };
   // Long runs, so that two threads seldom fault on the same fresh page of the result.

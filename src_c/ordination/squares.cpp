@@ -102,7 +102,7 @@ double squares_times(const Host& host, const SourceSpec& spec, double weight, do
           patches[worker].add_products(x, y);
         }
       }
-      team.checkpoint(worker);
+      team.checkpoint();
     };
     for_each_tile(*source, Items(items).slice(first, last), tiles[worker], add_tile);
   };

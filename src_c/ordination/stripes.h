@@ -64,7 +64,7 @@ class Stripes {
       parts_[stripe] = Padded(rows_, columns_);
       for (Index first = stripe * kBand; first < items_; first += count * kBand) {
         body(first, min(items_, first + kBand), parts_[stripe], worker);
-        team.checkpoint(worker);
+        team.checkpoint();
       }
     });
     for (Index stripe = 1; stripe < count; ++stripe) merge(parts_[0], parts_[stripe]);

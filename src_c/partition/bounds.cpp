@@ -92,11 +92,11 @@ void Bounds::run(Pass pass, Label* labels) {
       const Index count = list_wanted(group);
       pass == Pass::kFindDoubts ? screen_group<true>(block, group, count, scratch)
                                 : screen_group<false>(block, group, count, scratch);
-      if (count * group_size_ * points_.columns() > 1e6) crew_.checkpoint(member);
+      if (count * group_size_ * points_.columns() > 1e6) crew_.checkpoint();
     }
     for (Index m = 0, count = list_wanted(group_count_); m < count; ++m) {
       settle(pass, block, scratch.list[m], labels, scratch);
-      if (m % 64 == 63 && group_count_ == kMostGroups) crew_.checkpoint(member);
+      if (m % 64 == 63 && group_count_ == kMostGroups) crew_.checkpoint();
     }
   });
   has_bounds_ = true;

@@ -60,7 +60,7 @@ void Clusters::apply(const Moves& moves, Crew crew) {
     const PointArray point(1, points_.columns());
     for (const std::vector<Move>& list : moves) {
       const Index length = list.size();
-      if (length > 64) crew.checkpoint(member);
+      if (length > 64) crew.checkpoint();
       for (Index m = 0; m < length; ++m) {
         points_.prefetch_row(list[min(m + kRowsAhead, length - 1)].row);
         const auto [row, from, to] = list[m];

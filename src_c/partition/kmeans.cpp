@@ -43,7 +43,7 @@ void sum_within(const Points& points, const Clusters& clusters, Crew crew, Fit& 
     double *point = scratch[0], *sums = by_column[part];
     for (Index i = points.size() * part / parts, end = points.size() * (part + 1) / parts; i < end;
          ++i) {
-      if (i % 1024 == 1023) crew.checkpoint(member);
+      if (i % 1024 == 1023) crew.checkpoint();
       points.read(i, point);
       const double *centre = clusters.centres()[fit.labels[i]], weight = points.weight(i);
       Vec total{};

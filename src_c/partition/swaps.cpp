@@ -36,7 +36,7 @@ Swap SwapSearch::best_in(Index batch, bool checks_entries) {
       if (checks_entries && top <= candidates[0])
         check.add(scratch.square.data(), items.size() * kBatch);
       add_changes(items, scratch.square.data(), changes);
-      if (source_.is_computed()) crew_.checkpoint(member);
+      if (source_.is_computed()) crew_.checkpoint();
     }
     check.verdict();
   });

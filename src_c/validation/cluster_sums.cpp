@@ -66,7 +66,7 @@ class Sweep {
   Items items(Index first, Index last) const { return Items(items_).slice(first, last); }
 
   void await_turn(Index strip, Index column, int worker) {
-    if (strip > 0) team_.wait_until(worker, [&] { return turns_[strip - 1].column >= column; });
+    if (strip > 0) team_.wait_until([&] { return turns_[strip - 1].column >= column; });
   }
 
   void add_before(Index first, Index last, double* sums, Tile& tile, int worker) const {
@@ -75,7 +75,7 @@ class Sweep {
       const Items rows = items(top, min(first, top + Tile::kMaxRows));
       source_.read(rows, first, last, tile);
       add_rows(rows, tile, first, last, sums);
-      team_.checkpoint(worker);
+      team_.checkpoint();
     }
   }
 
@@ -108,7 +108,7 @@ class Sweep {
         add_rows(rows, tile, from, to, &ledger_[from / kStrip * per_strip_]);
         turns_[strip].column.store(to, std::memory_order_release);
       }
-      team_.checkpoint(worker);
+      team_.checkpoint();
     }
   }
 

@@ -214,3 +214,41 @@ def test_a_condensed_matrix_of_more_than_2_to_the_31_entries():
     table = UNTIED["plane"](66_000)
     Z = fastmva.linkage(fastmva.pdist(table, dtype=np.float32), "complete")
     np.testing.assert_allclose(Z[:, 2], fastmva.linkage(table, "complete")[:, 2], rtol=1e-6)
+
+
+@pytest.mark.parametrize("method", FOLDING)
+def test_many_copies_of_a_few_rows(method):
+    for seed in range(20):
+        distinct = np.random.default_rng(seed).normal(size=(12, 2))
+        heights = fastmva.linkage(np.repeat(distinct, 200, axis=0), method)[-11:, 2]
+        np.testing.assert_allclose(heights, scipy_hierarchy.linkage(distinct, method)[:, 2])
+
+
+def test_weighted_keeps_its_nesting_when_tied_fractions_round():
+    condensed = pdist(np.random.default_rng(0).random((ROWS, 14)) < 0.5, "hamming")
+    assert_replays(fastmva.linkage(condensed, "weighted"), condensed, "weighted")
+
+
+@pytest.mark.parametrize("method", ["ward", "centroid", "median"])
+@pytest.mark.parametrize("columns", [2, 40])
+def test_weighted_columns_need_no_matrix(method, columns):
+    table, weights = noise(ROWS, columns) + 1e6, np.geomspace(0.01, 30, columns)
+    with fastmva.config(max_memory=6e6):
+        Z = fastmva.linkage(table, method, w=weights)
+    assert_same_tree(Z, scipy_hierarchy.linkage(pdist(table, w=weights), method))
+
+
+@pytest.mark.parametrize("rows", [50, ROWS])
+def test_one_huge_entry(rows):
+    condensed = pdist(noise(rows, 3))
+    condensed[5] = 1e308
+    Z = fastmva.linkage(condensed, "complete")
+    assert_same_tree(Z, scipy_hierarchy.linkage(condensed, "complete"))
+    with pytest.raises(ValueError, match="cannot both be squared"):
+        fastmva.linkage(condensed, "ward")
+
+
+def test_the_chain_on_a_stored_matrix_keeps_to_the_budget():
+    condensed = table_and_matrix("wide noise")[1]
+    with fastmva.config(max_memory=3e6), pytest.raises(MemoryError, match="needs"):
+        fastmva.linkage(condensed, "ward")

@@ -73,7 +73,8 @@ KdTree tree_of_centres(const Summaries& summaries, Team& team) {
   Buffer<double> centres(count * columns);
   for (Index k = 0; k < count; ++k) {
     const Point centre = summaries.points()[k];
-    for (Index c = 0; c < columns; ++c) centres[k * columns + c] = centre.row[c] + centre.offset[c];
+    for (Index c = 0; c < columns; ++c)
+      centres[k * columns + c] = (centre.row[c] + centre.offset[c]) * summaries.points().factors[c];
   }
   return KdTree({centres.data(), count, columns}, index_range(0, count), Norm::kSquares, team);
 }
@@ -96,7 +97,7 @@ Shortlists list_by_tree(Summaries& summaries, Units& units, const Job& job) {
   std::vector<double> errors(tree.size());
   for (Index k = 0; k < tree.size(); ++k) {
     for (Index c = 0; c < tree.columns(); ++c) errors[k] += std::abs(tree.point(k)[c]);
-    errors[k] *= 0x1p-51 * std::sqrt(2 * summaries.sizes()[k]);
+    errors[k] *= 0x1p-50 * std::sqrt(2 * summaries.sizes()[k]);
   }
   const double reach =
       1.001 * std::sqrt(job.limit) + 2 * *std::max_element(errors.begin(), errors.end());
@@ -155,8 +156,8 @@ void merge_closest(Summaries& summaries, Units& units, Job& job) {
 
 }  // namespace
 
-void merge_summaries(const Table& table, Units units, Job& job) {
-  Summaries summaries(table, units, job.rule.method);
+void merge_summaries(const Table& table, const double* weights, Units units, Job& job) {
+  Summaries summaries(table, weights, units, job.rule.method);
   is_reducible(job.rule.method) ? merge_reducible(summaries, units, job)
                                 : merge_closest(summaries, units, job);
 }

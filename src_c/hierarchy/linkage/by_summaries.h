@@ -6,6 +6,6 @@
 
 namespace fastmva {
 
-void merge_summaries(const Table& table, Units units, Job& job);
+void merge_summaries(const Table& table, const double* weights, Units units, Job& job);
 
 }  // namespace fastmva

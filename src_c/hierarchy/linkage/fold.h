@@ -23,13 +23,14 @@ class GroupedSource final : public Source {
   void read_row(Index item, Items others, double* out, Tile& tile) const override;
 
  private:
-  GroupedSource(std::unique_ptr<Source> leaves, Groups groups, Method method);
+  GroupedSource(std::unique_ptr<Source> leaves, Groups groups, Method method, Team& team);
 
   void fold(Items rows, Index left, Index right, Tile& tile, Precision precision) const;
 
   std::unique_ptr<Source> leaves_;  // in the order of their groups
   Groups groups_;
   Method method_;
+  Team& team_;
 };
 
 }  // namespace fastmva

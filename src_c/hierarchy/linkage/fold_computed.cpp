@@ -39,14 +39,16 @@ std::unique_ptr<GroupedSource> GroupedSource::of(const Source& source, const Gro
   flat.weights.resize(order.size() + kLanes);
   auto leaves = (grouped ? *grouped->leaves_ : source).subset(order, team);
   return std::unique_ptr<GroupedSource>(
-      new GroupedSource(std::move(leaves), std::move(flat), method));
+      new GroupedSource(std::move(leaves), std::move(flat), method, team));
 }
 
-GroupedSource::GroupedSource(std::unique_ptr<Source> leaves, Groups groups, Method method)
+GroupedSource::GroupedSource(std::unique_ptr<Source> leaves, Groups groups, Method method,
+                             Team& team)
     : Source({groups.count(), 256, cycles_per_entry(*leaves, groups), true}),
       leaves_(std::move(leaves)),
       groups_(std::move(groups)),
-      method_(method) {}
+      method_(method),
+      team_(team) {}
 
 void GroupedSource::read(Items rows, Index left, Index right, Tile& tile) const {
   fold(rows, left, right, tile, Precision::kExact);
@@ -62,7 +64,7 @@ void GroupedSource::fold(Items rows, Index left, Index right, Tile& tile,
   strip.reset(rows.size(), left, right);
   with_fold(method_, [&](auto fold) {
     strip.add<decltype(fold)>(*leaves_, groups_, rows, groups_.starts[left], groups_.starts[right],
-                              precision);
+                              precision, team_);
   });
   tile.make_room(round_up(rows.size(), kLanes), left, right);
   for (Index r = 0; r < rows.size(); r += kLanes)
@@ -76,12 +78,14 @@ void GroupedSource::fold(Items rows, Index left, Index right, Tile& tile,
 
 void GroupedSource::read_pairs(Items a, Items b, double* out, Tile& tile) const {
   Workspace& work = tile.workspace<Workspace>();
+  team_.checkpoint();
   for (Index k = 0; k < a.size(); ++k) {
     const Items others = groups_.of(b[k]);
     work.entries.resize(others.size());
     out[k] = with_fold(method_, [&](auto fold) {
       double total = 0;
       for (const Index u : groups_.of(a[k])) {
+        if (others.size() > 256) team_.checkpoint();
         leaves_->read_row(u, others, work.entries.data(), work.tile);
         for (Index v = 0; v < others.size(); ++v)
           total = fold.combine(

@@ -71,25 +71,24 @@ void fold_by(const Source& source, const Groups& groups, double* condensed, Team
   const Folder<Fold> folder(groups, condensed);
   PerWorker<Strip> strips(team);
   std::atomic<Index> read{0}, stored{0};  // all the groups before these
-  team.run_ranges(count, kStrip, source.cycles_per_sweep(),
-                  [&](Index first, Index last, int worker) {
-                    const auto pass_in_turn = [&](std::atomic<Index>& mark) {
-                      team.wait_until(worker, [&] { return mark == first; });
-                      mark = last;
-                    };
-                    Strip& strip = strips[worker];
-                    strip.reset(kStrip, 0, count + 1);
-                    strip.add<Fold>(source, groups, Items(all).slice(first, last),
-                                    groups.of(first)[0] + 1, source.size(), Precision::kExact);
-                    // A group's row ends no later than that of its first member, so it overwrites
-                    // only rows of this strip and of earlier ones.
-                    pass_in_turn(read);
-                    for (Index g = first; g < last; g += kLanes)
-                      folder.store_rows(strip, g - first, g);
-                    pass_in_turn(stored);
-                    for (Index g = first; g < last; g += kLanes)
-                      folder.add_columns(strip, g - first, g, with_several);
-                  });
+  team.run_ranges(
+      count, kStrip, source.cycles_per_sweep(), [&](Index first, Index last, int worker) {
+        const auto pass_in_turn = [&](std::atomic<Index>& mark) {
+          team.wait_until([&] { return mark == first; });
+          mark = last;
+        };
+        Strip& strip = strips[worker];
+        strip.reset(kStrip, 0, count + 1);
+        strip.add<Fold>(source, groups, Items(all).slice(first, last), groups.of(first)[0] + 1,
+                        source.size(), Precision::kExact, team);
+        // A group's row ends no later than that of its first member, so it overwrites
+        // only rows of this strip and of earlier ones.
+        pass_in_turn(read);
+        for (Index g = first; g < last; g += kLanes) folder.store_rows(strip, g - first, g);
+        pass_in_turn(stored);
+        for (Index g = first; g < last; g += kLanes)
+          folder.add_columns(strip, g - first, g, with_several);
+      });
 }
 
 }  // namespace

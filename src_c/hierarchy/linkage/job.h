@@ -8,6 +8,9 @@
 
 namespace fastmva {
 
+// The entries are valid, but sums or squares of them could leave the range of a double.
+struct NeedsRescaling : InvalidEntry {};
+
 // Heights and `limit` are in the units of the entries that the rule works on.
 struct Job {
   Rule rule;
@@ -20,16 +23,17 @@ struct Job {
 
   // Keeps merges between units.
   void record(const Merges& between_units, const Units& units) {
+    merges.reserve(units.count());
     for (const auto [a, b, height] : between_units)
       merges.push_back({units.leaves[a], units.leaves[b], height});
   }
 
-  // Sends the job back to be rescaled if sums or squares of its entries could leave the range.
+  // Takes the largest entry, once they have all been checked.
   void admit(double largest) const {
     const bool squares_later = rule.method == Method::kWard && !rule.on_squares;
     const double highest = squares_later ? 0x1p450 : 0x1p900;
     const double lowest = !is_geometric(rule.method) ? 0 : squares_later ? 0x1p-200 : 0x1p-400;
-    if (!is_rescaled && (largest > highest || largest < lowest)) throw InvalidEntry();
+    if (!is_rescaled && (largest > highest || largest < lowest)) throw NeedsRescaling();
   }
 
   // For a stage on `count` of the `total` units, whose next run does this share of what is left.

@@ -20,7 +20,7 @@ LiveMatrix::LiveMatrix(const Source& source, const std::vector<double>& sizes, J
       sizes_(sizes),
       room_(spare),
       room_end_(spare + spare_size),
-      allowance_(allowance) {
+      allowance_(max(allowance, 8 * kFewestRows * count_)) {
   std::copy(clusters_.begin(), clusters_.end(), slots_.begin());
   slot_births_.resize(count_ + kScanStep, kInfinity);
   sizes_.resize(count_ + kScanStep, 1);
@@ -152,7 +152,8 @@ double* LiveMatrix::new_row() {
   // An odd number of cache lines, so that a column spreads over the cache's sets.
   const Index length = round_up(width(), max<Index>(kScanStep, 16)) + 8;
   if (room_end_ - room_ < length) {
-    const Index size = min(length * (live_ / 4 + 2), max<Index>(length, 1 << 20));
+    const double wanted = std::min({8.0 * length * (live_ / 4 + 2), 8e6, allowance_ - bytes_});
+    const Index size = round_up(static_cast<Index>(max(wanted, 8.0) / 8), length);
     job_.memory.take(8.0 * size);
     bytes_ += 8.0 * size;
     room_ = slabs_.emplace_back(size).data();

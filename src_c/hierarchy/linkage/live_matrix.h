@@ -25,11 +25,14 @@ class LiveMatrix {
   void merge(Index a, Index b, double distance);
   void retire(Index cluster, double distance = 0);
   void set_aside(Index cluster);
-  bool is_full() const { return bytes_ > allowance_ && unused_rows_.empty(); }
+  bool is_full() const {
+    return bytes_ >= allowance_ && unused_rows_.size() < 2 && room_end_ - room_ < 2 * width();
+  }
 
   bool is_live(Index cluster) const { return births_[cluster] != kGone; }
 
  private:
+  static constexpr double kFewestRows = 48;
   static constexpr std::int32_t kGone = std::numeric_limits<std::int32_t>::max();
 
   struct Row {

@@ -115,7 +115,7 @@ class Prover {
 
   void replace_first(Index owner, Index other, double distance) {
     Shortlist& list = shortlists_.lists[owner];
-    const bool stays = distance <= shortlists_.radii[owner];
+    const bool stays = distance < kInfinity && distance <= shortlists_.radii[owner];
     int k = 0;
     for (; k + 1 < kLength && list.rivals[k + 1].unit != kNone; ++k) {
       if (stays && distance <= list.distances[k + 1]) break;

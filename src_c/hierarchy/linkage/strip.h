@@ -32,7 +32,7 @@ class Strip {
   // those right of its diagonal.
   template <class Fold>
   void add(const Source& source, const Groups& groups, Items rows, Index from, Index to,
-           Precision precision) {
+           Precision precision, Team& team) {
     list_members(groups, rows);
     const Index width = source.width(), stride = width + 2 * kLanes;
     const Index size = round_up(rows.size(), kLanes) * stride;
@@ -43,6 +43,7 @@ class Strip {
       for (Index first = 0; first < Index(units_.size()); first += Tile::kMaxRows) {
         const Items some =
             Items(units_).slice(first, min<Index>(units_.size(), first + Tile::kMaxRows));
+        if (source.is_computed()) team.checkpoint();
         precision == Precision::kExact ? source.read(some, left, right, tile_)
                                        : source.screen(some, left, right, tile_);
         for (Index r = 0; r < some.size(); ++r) {

@@ -2,15 +2,26 @@
 
 namespace fastmva {
 
-bool suits_summaries(const Table& table) {
-  const double reach = farthest_from(table.row(0), table);
+namespace {
+
+std::vector<double> roots_of(const double* weights, Index columns) {
+  std::vector<double> roots(round_up(columns, kLanes), 1);
+  for (Index k = 0; weights && k < columns; ++k) roots[k] = std::sqrt(weights[k]);
+  return roots;
+}
+
+}  // namespace
+
+bool suits_summaries(const Table& table, const double* weights) {
+  const double reach = farthest_from(table.row(0), table, roots_of(weights, table.columns).data());
   return reach == 0 || (reach > 0x1p-200 && reach < 0x1p400);
 }
 
-Summaries::Summaries(const Table& table, const Units& units, Method method)
+Summaries::Summaries(const Table& table, const double* weights, const Units& units, Method method)
     : table_(table),
       method_(method),
       offsets_(units.count() / 2 * table.columns),
+      factors_(roots_of(weights, table.columns)),
       no_offset_(table.columns),
       sizes_(units.sizes),
       traits_(units.count()) {
@@ -20,20 +31,23 @@ Summaries::Summaries(const Table& table, const Units& units, Method method)
     for (Index k = 0; k < count(); ++k) traits_[k] = 0.5 / sizes_[k];
 }
 
-// Calls use(column, vector) along the difference of two centres.
+// Calls use(column, vector) along the difference of two centres, and returns their S.
 template <class Use>
-FASTMVA_INLINE void Summaries::for_each_gap(Index a, Index b, Use use) const {
+FASTMVA_INLINE double Summaries::for_each_gap(Index a, Index b, Use use) const {
   const Point x = centres_[a], y = centres_[b];
+  Vec squares{};
   for (Index k = 0; k < columns(); k += kLanes) {
     const auto at = [&](const double* row) { return load_first(row + k, columns() - k); };
-    use(k, (at(x.row) - at(y.row)) + (at(x.offset) - at(y.offset)));
+    const Vec gap = (at(x.row) - at(y.row)) + (at(x.offset) - at(y.offset));
+    const Vec stretched = gap * load(&factors_[k]);
+    squares = multiply_add(stretched, stretched, squares);
+    use(k, gap);
   }
+  return sum_of(squares);
 }
 
 double Summaries::distance(Index a, Index b) const {
-  Vec squares{};
-  for_each_gap(a, b, [&](Index, Vec gap) { squares = multiply_add(gap, gap, squares); });
-  return weigh(sum_of(squares), traits_[a], traits_[b]);
+  return weigh(for_each_gap(a, b, [](Index, Vec) {}), traits_[a], traits_[b]);
 }
 
 void Summaries::merge(Index a, Index b, double) {
@@ -45,16 +59,14 @@ void Summaries::merge(Index a, Index b, double) {
   double* offset = old == no_offset_.data() ? &offsets_[offsets_used_++ * columns()]
                                             : &offsets_[old - offsets_.data()];
   const double pull = keeps_a ? 1 - share : share;
-  Vec squares{};
-  for_each_gap(other, kept, [&](Index k, Vec gap) {
-    squares = multiply_add(gap, gap, squares);
+  const double squared = for_each_gap(other, kept, [&](Index k, Vec gap) {
     store_first(offset + k, columns() - k, load_first(old + k, columns() - k) + pull * gap);
   });
   centres_[b] = {centres_[kept].row, offset};
   sizes_[b] += sizes_[a];
   if (method_ == Method::kWard) traits_[b] = 0.5 / sizes_[b];
   if (method_ == Method::kAverage)
-    traits_[b] = share * traits_[a] + (1 - share) * (traits_[b] + share * sum_of(squares));
+    traits_[b] = share * traits_[a] + (1 - share) * (traits_[b] + share * squared);
 }
 
 void Summaries::keep(Items clusters) {

@@ -11,17 +11,18 @@
 namespace fastmva {
 
 // Whether squared distances among these rows stay well within the range of a double.
-bool suits_summaries(const Table& table);
+bool suits_summaries(const Table& table, const double* weights);
 
 class Summaries {
  public:
   static constexpr Index kMaxMembers = std::numeric_limits<Index>::max();
 
-  Summaries(const Table& table, const Units& units, Method method);
+  // `weights` are the columns', or null.
+  Summaries(const Table& table, const double* weights, const Units& units, Method method);
 
   Index count() const { return centres_.size(); }
   Index columns() const { return table_.columns; }
-  Points points() const { return {table_, centres_.data(), count()}; }
+  Points points() const { return {table_, centres_.data(), count(), factors_.data()}; }
   const std::vector<double>& sizes() const { return sizes_; }
 
   double distance(Index a, Index b) const;
@@ -41,7 +42,7 @@ class Summaries {
 
  private:
   template <class Use>
-  void for_each_gap(Index a, Index b, Use use) const;
+  double for_each_gap(Index a, Index b, Use use) const;
 
   Table table_;
   Method method_;
@@ -49,7 +50,7 @@ class Summaries {
   std::vector<Point> centres_;
   Buffer<double> offsets_;
   Index offsets_used_ = 0;
-  std::vector<double> no_offset_, sizes_, traits_;
+  std::vector<double> factors_, no_offset_, sizes_, traits_;
 };
 
 }  // namespace fastmva

@@ -36,7 +36,8 @@ double select_rank(double* keys, Index count, Index rank) {
     for (Index k = 0; k < count; ++k) {
       const double value = values[k];
       values[below] = spare[above] = value;
-      below += value<pivot, above += value> pivot;
+      below += value < pivot;
+      above += value > pivot;
     }
     if (rank < below) {
       count = below;

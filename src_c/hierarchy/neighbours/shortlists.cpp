@@ -91,7 +91,7 @@ Shortlists sweep(Source& source, double radius, Team& team) {
     const auto scan = [&](Items rows, Index left, Index right) {
       for (Index r = 0; r < rows.size(); ++r)
         collector.scan(rows[r], max(left, rows[r] + 1), right, tiles[worker].row(r));
-      team.checkpoint(worker);
+      team.checkpoint();
     };
     const Index first = (blocks - 1 - block) * kBlock;
     const Items rows = Items(units).slice(first, min(count, first + kBlock));

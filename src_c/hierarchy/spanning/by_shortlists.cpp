@@ -62,7 +62,7 @@ class Bridges {
     shortest_[forest_.labels()[rows[0]]].height = 0;
     const auto scan = [&](Items some, Index left, Index right) {
       scan_tile(some, left, right);
-      team.checkpoint(worker);
+      team.checkpoint();
     };
     for_each_tile(source_, rows, tile_, scan, Precision::kScreen);
     for (const Merge& edge : shortest_)

@@ -31,7 +31,7 @@ Loss MetricStress::evaluate(const double* map, double* gradient) {
     Squares squares{};
     for (Index i = slice.first; i < slice.last; ++i) {
       squares += pullers_[member].pull(map + i, sums + i, items, map, i + 1, springs_of(i), sums);
-      if (i % 64 == 63) crew_.checkpoint(member);
+      if (i % 64 == 63) crew_.checkpoint();
     }
     slice.squares = squares;
   });

@@ -47,7 +47,7 @@ Loss MonotoneStress::evaluate(const double* map, double* gradient) {
     Squares squares{};
     for (Index run = slice.first; run < slice.last; ++run) {
       squares += pull(ranking_.runs[run], member, squared_stress, slice.gradient.data());
-      if (run % 16 == 15) crew_.checkpoint(member);
+      if (run % 16 == 15) crew_.checkpoint();
     }
     slice.squares = squares;
   });
@@ -69,7 +69,7 @@ double MonotoneStress::regress(const double* map) {
     for (Index run = slices_[which].first; run < slices_[which].last; ++run) {
       measure(ranking_.runs[run], disparities_.room_for(ranking_.runs[run], member));
       disparities_.take(run, member);
-      if (run % 16 == 15) crew_.checkpoint(member);
+      if (run % 16 == 15) crew_.checkpoint();
     }
   });
   return disparities_.fit();

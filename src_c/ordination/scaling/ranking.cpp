@@ -73,7 +73,7 @@ void sort_entries(Entry* entries, Index count, Buffer<Entry>& spare, Team& team,
   Entry* const moved = spare.reserve(count);
   for (Index k = 0; k < count; ++k) {
     moved[ends[buckets.of(entries[k].key())]++] = entries[k];
-    if (k % kEntriesPerCheckpoint == kMostBuckets) team.checkpoint(worker);
+    if (k % kEntriesPerCheckpoint == kMostBuckets) team.checkpoint();
   }
   std::copy_n(moved, count, entries);
   // One insertion sort finishes all the small buckets between two large ones.
@@ -101,7 +101,7 @@ Buffer<Entry> sorted_entries(const ScalingProblem& problem, Team& team) {
         for (Index j = i + 1; j < items; ++j)
           if (row[j] >= 0)
             visit(bit_cast<Key>(std::abs(row[j])), Pair{std::uint16_t(i), std::uint16_t(j)});
-        if (i % 64 == 63) team.checkpoint(worker);
+        if (i % 64 == 63) team.checkpoint();
       }
     });
   };
