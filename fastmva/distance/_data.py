@@ -36,10 +36,17 @@ class Data:
     names: Names | None = None
     #: The observations, as the user gave them; None unless they are a dense table of numbers.
     table: Table | None = None
+    #: Whether a function measured the rows, which leaves `source` a matrix.
+    is_called: bool = False
 
     @property
     def size(self) -> int:
         return self.source.size
+
+    @property
+    def is_from_rows(self) -> bool:
+        """Whether the user gave observations, and not dissimilarities."""
+        return self.is_called or self.source.metric is not None
 
     @property
     def is_euclidean(self) -> bool:
@@ -136,7 +143,7 @@ def read_data(data: Any, metric: Any, options: dict[str, Any], argument: str = "
     purpose = Purpose(arguments=(argument,))
     if name is None:
         condensed = write_distances([table], metric, options, purpose)
-        return Data(Source(condensed, len(table.values)), argument, table.names)
+        return Data(Source(condensed, len(table.values)), argument, table.names, is_called=True)
     kernel, (rows,) = prepare([table], name, options, purpose)
     numbers = table if is_plain or _holds_numbers(table) else None
     return Data(Source(rows, len(rows), kernel), argument, table.names, numbers)

@@ -43,7 +43,7 @@ def agglomerate(
     """SciPy's Z, or with `up_to` those of its rows that are no higher."""
     method = read_method(method)
     plain_chain = read_choice(algorithm, "algorithm", ("auto", "chain")) == "chain"
-    if method in GEOMETRIC and data.table is not None and not data.is_euclidean:
+    if method in GEOMETRIC and data.is_from_rows and not data.has_euclidean_entries:
         raise ValueError(
             f"The {method} linkage is defined for Euclidean distances, which this metric does not "
             "give. Use the average linkage; or, to apply the formula anyway, pass pdist's result."

@@ -12,7 +12,6 @@ from fastmva._base.settings import require_memory
 from fastmva._base.tables import Table
 from fastmva._base.types import Floats, Names
 from fastmva.distance._data import Data, read_data
-from fastmva.distance._dissimilarity import Dissimilarity
 from fastmva.distance._metrics import prepare
 from fastmva.distance._request import Purpose
 from fastmva.distance._writing import read_input, write_distances
@@ -34,9 +33,7 @@ class FittedData:
 
     @classmethod
     def of(cls, data: Any, metric: Any, options: dict[str, Any], read: Data) -> "FittedData":
-        # A function's values are stored at once, so the source alone does not show a table.
-        is_called = callable(metric) and not isinstance(data, Dissimilarity) and np.ndim(data) == 2
-        is_table = data is not None and (read.source.metric is not None or is_called)
+        is_table = read.is_from_rows
         if is_table or read.size <= MOST_COPIED:
             data = copy.deepcopy(data)
         return cls(data, metric, copy.deepcopy(options), read.size, read.names, is_table)

@@ -13,7 +13,6 @@ from fastmva._base.types import Floats, Indices, Names
 from fastmva._native import distance as native
 from fastmva.distance._callables import call_on_pairs
 from fastmva.distance._data import Data
-from fastmva.distance._dissimilarity import Dissimilarity
 from fastmva.distance._metrics import prepare, read_metric
 from fastmva.distance._writing import read_input
 
@@ -66,8 +65,7 @@ def make_rule(
     data: Any, items: Data, medoids: Indices, metric: Any, options: dict[str, Any]
 ) -> MedoidRule:
     """Keeps a copy of as much of `data` as the metric needs."""
-    is_called = callable(metric) and not isinstance(data, Dissimilarity) and np.ndim(data) == 2
-    if items.source.metric is None and not is_called:
+    if not items.is_from_rows:
         return ByLookUp(medoids, items.size, items.names)
     metric = "euclidean" if metric is None else metric
     table = items.table or read_input(data, "data", metric, options)

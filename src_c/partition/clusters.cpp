@@ -54,7 +54,7 @@ void Clusters::apply(const Moves& moves, Crew crew) {
   const double cycles = count_moves(moves) * (20.0 + points_.columns());
   // With few columns, passing over the others' moves costs as much as making them.
   const Index shares = points_.columns() < kNarrow || cycles < 1e5 ? 1 : crew.size();
-  crew.run(shares, cycles, [&](Index share, int member) {
+  crew.run(shares, cycles, [&](Index share, int) {
     const Label first = Label(count() * share / shares),
                 last = Label(count() * (share + 1) / shares);
     const PointArray point(1, points_.columns());

@@ -38,7 +38,7 @@ PointArray first_centres(const Points& points, const KMeansSpec& spec, Random ra
 void sum_within(const Points& points, const Clusters& clusters, Crew crew, Fit& fit) {
   const Index parts = min<Index>(points.blocks(), 64), columns = points.columns();
   const PointArray by_cluster(parts, clusters.count()), by_column(parts, columns);
-  crew.run(parts, points.size() * (10.0 + columns), [&](Index part, int member) {
+  crew.run(parts, points.size() * (10.0 + columns), [&](Index part, int) {
     const PointArray scratch(1, columns);
     double *point = scratch[0], *sums = by_column[part];
     for (Index i = points.size() * part / parts, end = points.size() * (part + 1) / parts; i < end;

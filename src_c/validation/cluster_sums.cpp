@@ -52,10 +52,9 @@ class Sweep {
       const Index first = strip * kStrip, last = min(source_.size(), first + kStrip);
       double* sums =
           has_ledger_ ? &ledger_[strip * per_strip_] : own_sums[worker].reserve(per_strip_);
-      has_ledger_ ? await_turn(strip, last, worker)
-                  : add_before(first, last, sums, tiles[worker], worker);
+      has_ledger_ ? await_turn(strip, last) : add_before(first, last, sums, tiles[worker]);
       add_within(first, last, sums, tiles[worker]);
-      add_after(strip, sums, tiles[worker], worker);
+      add_after(strip, sums, tiles[worker]);
       if (!std::all_of(sums, sums + per_strip_, [](double sum) { return sum < kInfinity; }))
         throw InvalidEntry();
       use(first, last, sums);
@@ -65,11 +64,11 @@ class Sweep {
  private:
   Items items(Index first, Index last) const { return Items(items_).slice(first, last); }
 
-  void await_turn(Index strip, Index column, int worker) {
+  void await_turn(Index strip, Index column) {
     if (strip > 0) team_.wait_until([&] { return turns_[strip - 1].column >= column; });
   }
 
-  void add_before(Index first, Index last, double* sums, Tile& tile, int worker) const {
+  void add_before(Index first, Index last, double* sums, Tile& tile) const {
     std::fill_n(sums, per_strip_, 0);
     for (Index top = 0; top < first; top += Tile::kMaxRows) {
       const Items rows = items(top, min(first, top + Tile::kMaxRows));
@@ -94,7 +93,7 @@ class Sweep {
     check.verdict();
   }
 
-  void add_after(Index strip, double* sums, Tile& tile, int worker) {
+  void add_after(Index strip, double* sums, Tile& tile) {
     const Index first = strip * kStrip, size = source_.size();
     for (Index left = first + kStrip; left < size; left += source_.width()) {
       const Index right = min(size, left + source_.width());
@@ -104,7 +103,7 @@ class Sweep {
         const Index to = min(right, from + kStrip);
         add_columns(tile, from, to, sums);
         if (!has_ledger_) continue;
-        await_turn(strip, to, worker);
+        await_turn(strip, to);
         add_rows(rows, tile, from, to, &ledger_[from / kStrip * per_strip_]);
         turns_[strip].column.store(to, std::memory_order_release);
       }

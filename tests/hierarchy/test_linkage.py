@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from scipy.cluster import hierarchy as scipy_hierarchy
 from scipy.spatial.distance import pdist, squareform
 
@@ -160,6 +161,9 @@ def test_a_bad_entry_is_named(method, count, bad):
         ((noise(5, 2), "avarage"), {}, "Did you mean 'average'"),
         ((noise(5, 2), "ward", "cityblock"), {}, "Euclidean"),
         ((noise(5, 2), "median", "cosine"), {}, "Euclidean"),
+        ((sparse.eye_array(3), "ward", "cityblock"), {}, "Euclidean"),
+        ((pd.DataFrame({"a": ["x", "y"]}), "ward", "gower"), {}, "Euclidean"),
+        ((noise(5, 2), "ward", lambda x, y: abs(x - y).sum()), {}, "Euclidean"),
         ((noise(5, 2),), {"algorithm": "quick"}, "algorithm"),
         ((noise(5, 2), "ward"), {"beta": 0}, "flexible"),
         ((noise(5, 2), "flexible"), {"beta": 1}, "beta"),

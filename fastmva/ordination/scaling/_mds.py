@@ -121,8 +121,7 @@ def metric_mds(
 def _read(data: Any, metric: Any, options: dict[str, Any]) -> tuple[Data, FittedData]:
     items = read_data(data, metric, options)
     # Only a table is needed again: the result keeps its own dissimilarities.
-    is_matrix = items.source.metric is None and not callable(metric)
-    return items, FittedData.of(None if is_matrix else data, metric, options, items)
+    return items, FittedData.of(data if items.is_from_rows else None, metric, options, items)
 
 
 def _scale(

@@ -57,7 +57,7 @@ class Bridges {
   Bridges(const Source& source, const Forest& forest, double limit)
       : source_(source), forest_(forest), limit_(limit), lowest_(source.width() + kLanes) {}
 
-  void add_rows(Items rows, Team& team, int worker) {
+  void add_rows(Items rows, Team& team) {
     shortest_.assign(forest_.components(), {kNone, kNone, limit_});
     shortest_[forest_.labels()[rows[0]]].height = 0;
     const auto scan = [&](Items some, Index left, Index right) {
@@ -117,7 +117,7 @@ Merges bridge(const Source& source, const Forest& forest, std::vector<Index> row
 
   PerWorker<Bridges> found(team, source, forest, limit);
   team.run(starts.size() - 1, source.cycles_per_sweep(), [&](Index block, int worker) {
-    found[worker].add_rows(Items(rows).slice(starts[block], starts[block + 1]), team, worker);
+    found[worker].add_rows(Items(rows).slice(starts[block], starts[block + 1]), team);
   });
   Merges edges;
   for (int worker = 0; worker < found.size(); ++worker)

@@ -94,7 +94,7 @@ Buffer<Entry> sorted_entries(const ScalingProblem& problem, Team& team) {
   const Index items = problem.items, pairs = pairs_among(items);
   const Index band_rows = max<Index>(128, items / 64), bands = divide_up(items, band_rows);
   const auto for_each_entry = [&](auto make_visitor) {
-    team.run_ranges(items, band_rows, 4.0 * pairs, [&](Index first, Index last, int worker) {
+    team.run_ranges(items, band_rows, 4.0 * pairs, [&](Index first, Index last, int) {
       const auto visit = make_visitor(first / band_rows);
       for (Index i = first; i < last; ++i) {
         const double* row = problem.dissimilarities + condensed_row(items, i);
