@@ -13,12 +13,12 @@ from fastmva.hierarchy._matrix import require_finite_heights
 from fastmva.hierarchy._render import ORIENTATIONS, draw
 from fastmva.plot._style import (
     COLORS,
-    FONT_SIZE,
     INK,
     LINE_SPACING,
     SMALLEST_FONT,
     fitting_font,
     length_of,
+    name_rotation,
     new_axes,
 )
 
@@ -66,11 +66,11 @@ def dendrogram(
         tips = min(tree.size, read_count(leaves, "leaves", least=2))
     elif clusters is not None:
         tips = max(tips, min(clusters.max() + 1, MOST_LEAVES))
-    breadth = min(max(5, 1 + 0.13 * tips), 12)
+    breadth = min(max(5, 1 + 0.13 * tips), 13)
     ax = new_axes(ax, (breadth, 4.5) if upright else (6, breadth))
     room = length_of(ax, along)
     if leaves is None:
-        tips = min(tips, max(2, int(room / (LINE_SPACING * (SMALLEST_FONT - 1)))))
+        tips = min(tips, max(2, int(room / (LINE_SPACING * SMALLEST_FONT))))
 
     layout = lay_out(tree.linkage, tips=tips)
     sizes = np.append(np.ones(tree.size), tree.linkage[:, 3])[layout.tips].astype(np.int64)
@@ -79,21 +79,20 @@ def dendrogram(
         str(names[tip]) if size == 1 else f"({size:,})"
         for tip, size in zip(layout.tips, sizes, strict=True)
     ]
-    font = max(fitting_font(room, tips), SMALLEST_FONT - 1) if tips <= 300 else SMALLEST_FONT
-    lies_flat = not upright or max(map(len, texts)) * FONT_SIZE * tips < room
+    font = fitting_font(room, tips)
     last = sizes.cumsum() - 1
     colors = link_colors(layout, last, clusters)
     draw(
         ax,
         layout,
         colors,
-        texts,
+        texts if font >= SMALLEST_FONT else None,
         orientation=orientation,
         font_size=font,
-        rotation=90 * (not lies_flat),
+        rotation=name_rotation(texts, room) if upright else 0,
     )
     for lines in ax.collections:
-        lines.set_linewidth(1 if tips <= MOST_LEAVES else 0.4)
+        lines.set_linewidth(1 if tips <= MOST_LEAVES else 0.6)
 
     if clusters is not None:
         if tips <= MOST_LEAVES:  # a cluster that is one tip has no link to show its colour

@@ -46,7 +46,7 @@ def scree(result: Any, k: int | None = None, *, ax: Axes | None = None) -> Axes:
         label_chart(ax, "Axis", "Eigenvalue", whole_x=True)
     else:
         values = 100 * result.explained[:k]
-        line = {"color": INK, "marker": "o" if len(values) <= 40 else "", "ms": 4, "lw": 1}
+        line: dict[str, Any] = {"color": INK, "marker": "o" if len(values) <= 40 else "", "ms": 4}
         ax.plot(np.arange(len(values)) + 1, np.cumsum(values), label="Cumulative", **line)
         ax.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, fontsize=FONT_SIZE)
         x, y = ("Component", "variance") if isinstance(result, Components) else ("Axis", "inertia")

@@ -114,9 +114,9 @@ def heatmap(
     figure.colorbar(image, bar, orientation="horizontal").set_label(title, size=FONT_SIZE)
     bar.tick_params(labelsize=FONT_SIZE)
     ax.yaxis.tick_right()
-    for along, given, order, turn in (("x", columns, across, 90), ("y", names, down, 0)):
+    for along, given, order in (("x", columns, across), ("y", names, down)):
         texts = order if given is None else given[order]
-        name_ticks(ax, along, np.arange(len(order)) + 0.5, texts, rotation=turn)
+        name_ticks(ax, along, np.arange(len(order)) + 0.5, texts)
     return figure
 
 

@@ -12,20 +12,28 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
-from mpl_toolkits.mplot3d.proj3d import proj_transform
+from mpl_toolkits.mplot3d.proj3d import proj_transform  # type: ignore[import-untyped]
 
 from fastmva._base.names import read_names
 from fastmva._base.types import Floats, Names
 from fastmva.plot._style import INK, PLAIN
 
-#: More items than this are named only on request.
-MOST_NAMED = 60
+#: More items than this are named only on request, and then only up to MOST_LABELS.
+MOST_NAMED, MOST_LABELS = 60, 300
 #: Labels keep clear of only about so many points.
 MOST_OBSTACLES = 1000
-#: Labels shrink by each of these in turn until all have a place.
-SHRINKAGES = (1, 0.875, 0.75)
 #: In points: the space kept round a label, its gap from its point, and the gap that needs a line.
 MARGIN, NEAR, FAR = 1.5, 3.5, 7
+
+
+class Attempt(NamedTuple):
+    shrinkage: float
+    avoids_lines: bool = False
+    may_cover_points: bool = False
+
+
+#: These are tried in turn until every label has a place.
+ATTEMPTS = (Attempt(1, avoids_lines=True), Attempt(1), Attempt(0.75, may_cover_points=True))
 
 
 class Label(NamedTuple):
@@ -46,7 +54,13 @@ def item_labels(points: Floats, own: Names | None, names: Any, color: str = INK)
             return []
         names = range(len(points)) if own is None else own
     pairs = zip(np.asarray(read_names(names, len(points))), points, strict=True)
-    return [Label(str(name), point, color) for name, point in pairs if name not in (None, "")]
+    labels = [Label(str(name), at, color) for name, at in pairs if name is not None and str(name)]
+    if len(labels) > MOST_LABELS:
+        raise ValueError(
+            f"names asks for {len(labels):,} labels, but a map has room for at most {MOST_LABELS}. "
+            "Give None for the items that need no name."
+        )
+    return labels
 
 
 def add_labels(ax: Axes, labels: list[Label], points: Floats, lines: Floats | None = None) -> None:
@@ -72,13 +86,13 @@ class Placer(Artist):
             for label in labels
         ]
         self.leaders = LineCollection(
-            [], colors=INK, linewidths=0.5, linestyles=":", transform=ax.transAxes
+            [], colors=INK, linewidths=0.7, linestyles=":", transform=ax.transAxes
         )
         self.placed_for = b""
         self.set(zorder=1.5, in_layout=False)
 
     def draw(self, renderer: RendererBase) -> None:
-        frame = self.ax.bbox.size * 72 / self.ax.figure.dpi
+        frame = np.asarray(self.ax.bbox.size) * 72 / self.ax.figure.dpi
         anchors = self._project(self.anchors) * frame
         view = np.append(anchors, frame).round(1).tobytes()
         if view != self.placed_for:
@@ -99,12 +113,13 @@ class Placer(Artist):
     def _place(self, anchors: Floats, frame: Floats) -> None:
         inside = np.flatnonzero(((anchors >= 0) & (anchors <= frame)).all(axis=1)).tolist()
         points, lines = self._project(self.points) * frame, self._project(self.lines) * frame
-        for shrinkage in SHRINKAGES:
+        for shrinkage, avoids_lines, may_cover in ATTEMPTS:
             labels = [
                 self.labels[k]._replace(point=anchors[k], size=shrinkage * self.labels[k].size)
                 for k in inside
             ]
-            boxes = _allocate(labels, points, lines, frame) if labels else []
+            avoided = lines if avoids_lines else lines[:0]
+            boxes = _allocate(labels, points, avoided, frame, may_cover) if labels else []
             if all(box or label.optional for box, label in zip(boxes, labels, strict=True)):
                 break
 
@@ -119,13 +134,13 @@ class Placer(Artist):
                 if label.optional:
                     continue
                 leaders.append([label.point / frame, nearest / frame])
-            centre = (box.min + box.max) / 2
+            centre = box.get_points().mean(axis=0)
             self.texts[k].set(position=centre / frame, size=label.size, visible=True)
         self.leaders.set_segments(leaders)
 
 
 def _allocate(
-    labels: list[Label], points: Floats, lines: Floats, frame: Floats
+    labels: list[Label], points: Floats, lines: Floats, frame: Floats, may_cover_points: bool
 ) -> list[Bbox | None]:
     """Each label's box, or None if it has no room. All lengths are in points.
 
@@ -138,6 +153,7 @@ def _allocate(
     ax = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
     ax.set_axis_off()
     x, y = np.transpose([label.point for label in labels])
+    avoided: dict[str, Any] = {"x_lines": list(lines[..., 0]), "y_lines": list(lines[..., 1])}
     texts = textalloc.allocate(
         ax,
         x,
@@ -145,15 +161,17 @@ def _allocate(
         [label.text for label in labels],
         x_scatter=points[:, 0],
         y_scatter=points[:, 1],
-        x_lines=list(lines[..., 0]) or None,
-        y_lines=list(lines[..., 1]) or None,
         textsize=[label.size for label in labels],
         margin=MARGIN / width,
         min_distance=NEAR / width,
         max_distance=0.3,
         nbr_candidates=900,
+        xlims=(NEAR, width - NEAR),
+        ylims=(NEAR, height - NEAR),
+        draw_all=may_cover_points,
         draw_lines=False,
         va="bottom",
+        **(avoided if len(lines) else {}),
         **PLAIN,
     )[2]
     to_points = ax.transData.inverted()

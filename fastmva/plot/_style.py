@@ -17,7 +17,7 @@ INK, GREY, FAINT = "#222222", "#777777", "#CCCCCC"
 #: Keeps a name from being read as mathematics or as TeX.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 #: In points.
-FONT_SIZE, SMALLEST_FONT = 9, 6
+FONT_SIZE, SMALLEST_FONT = 9, 5
 LINE_SPACING = 1.25
 #: More marks than this go into a PDF or an SVG as an image.
 MOST_VECTOR_MARKS = 5000
@@ -104,12 +104,19 @@ def fitting_font(length: float, count: int) -> float:
     return min(FONT_SIZE, length / (LINE_SPACING * count))
 
 
-def name_ticks(ax: Axes, along: str, places: Any, names: Any, **options: Any) -> None:
+def name_rotation(texts: list[str], length: float) -> int:
+    """Names in a row of `length` points stay level only if they would fit in the widest letters."""
+    return 0 if max(map(len, texts)) * FONT_SIZE * len(texts) < length else 90
+
+
+def name_ticks(ax: Axes, along: str, places: Any, names: Any) -> None:
     """Write names along an axis, or none if they would be too small to read."""
     axis = ax.xaxis if along == "x" else ax.yaxis
     size = 0 if names is None else fitting_font(length_of(ax, along), len(names))
-    if size < SMALLEST_FONT - 1:
+    if size < SMALLEST_FONT:
         axis.set_ticks([])
     else:
-        axis.set_ticks(places, list(map(str, names)), size=size, **PLAIN, **options)
+        texts = list(map(str, names))
+        turn = name_rotation(texts, length_of(ax, along)) if along == "x" else 0
+        axis.set_ticks(places, texts, size=size, rotation=turn, **PLAIN)
         axis.set_tick_params(length=0)

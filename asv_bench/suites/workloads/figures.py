@@ -1,0 +1,59 @@
+"""Figures of 50,000 items, from the result to a PNG, beside a plain scatter plot of as many."""
+
+import io
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import fastmva
+
+from ..tables import blobs
+from ..workload import Target, Workload, peer
+
+ITEMS, CLUSTERS = 50_000, 6
+TARGET = Target("Figures of 50,000 items, against one plain scatter plot", worst=0.2)
+
+
+def png(draw: Callable[[Any], Any]) -> bytes:
+    figure = peer("matplotlib.figure").Figure(figsize=(7, 6), layout="constrained")
+    draw(figure.add_subplot())
+    file = io.BytesIO()
+    figure.savefig(file, format="png")
+    return file.getvalue()
+
+
+def scatter(table: np.ndarray, _: Any) -> bytes:
+    return png(lambda ax: ax.scatter(table[:, 0], table[:, 1]))
+
+
+def both_show_something(*files: bytes) -> bool:
+    """The pictures differ by design, so this asks only that they are of one size and not blank."""
+    ours, theirs = (peer("matplotlib.image").imread(io.BytesIO(file)) for file in files)
+    inked = [(image[..., :3] < 0.9).any(axis=2).mean() for image in (ours, theirs)]
+    return ours.shape == theirs.shape and min(inked) > 0.02
+
+
+def ward(table: np.ndarray) -> fastmva.Tree:
+    return fastmva.hclust(table, "ward")
+
+
+def workload(name: str, fit: Callable[..., Any], arguments: Callable[..., Any]) -> Workload:
+    def make() -> tuple[np.ndarray, Any]:
+        table = blobs(ITEMS, 4, CLUSTERS)
+        return table, fit(table)
+
+    def ours(table: np.ndarray, result: Any) -> bytes:
+        figure = getattr(peer("fastmva.plot"), name)
+        return png(lambda ax: figure(*arguments(table, result), ax=ax))
+
+    peers = {"matplotlib scatter": scatter}
+    return Workload(f"plot.{name}/{ITEMS}x4", TARGET, make, ours, peers, both_show_something)
+
+
+WORKLOADS = [
+    workload("dendrogram", ward, lambda _, tree: (tree, CLUSTERS)),
+    workload("heatmap", ward, lambda table, tree: (table, tree)),
+    workload("ordination", fastmva.pca, lambda _, fit: (fit,)),
+    workload("biplot", fastmva.pca, lambda _, fit: (fit,)),
+]
