@@ -2,9 +2,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+export PATH := $(abspath $(BIN)):$(PATH)
 SOURCES := setup.py $(shell find src_c -type f) $(wildcard fastmva/_native/*.p[yx][xd])
 
-.PHONY: build demo test lint format docs bench clean
+.PHONY: build demo test lint format docs bench check-wheel check-full clean
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -24,10 +25,10 @@ demo: build
 	$(BIN)/python examples/demo.py
 
 test: build $(VENV)/group-test
-	PATH="$(abspath $(BIN)):$$PATH" ci/test.sh
+	ci/test.sh
 
 lint: build $(VENV)/group-test $(VENV)/group-lint
-	PATH="$(abspath $(BIN)):$$PATH" ci/lint.sh
+	ci/lint.sh
 
 format: $(VENV)/group-lint
 	$(BIN)/ruff format
@@ -40,6 +41,18 @@ docs: build $(VENV)/group-test $(VENV)/group-docs
 # For example: make bench ONLY=linkage/average
 bench: build $(VENV)/group-test $(VENV)/group-bench
 	$(BIN)/python -m asv_bench.compare "$(ONLY)"
+
+check-wheel: $(VENV)/group-test
+	ci/wheel.sh
+
+# docs/architecture.md lists what this needs.
+check-full: lint test docs check-wheel $(VENV)/group-slow
+	$(BIN)/python -m pytest -q -m slow
+	ci/installs.sh
+	ci/plain_vectors.sh
+	ci/sanitizers.sh address,undefined
+	ci/sanitizers.sh thread
+	ci/emulated.sh
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info fastmva/_native/*.so
