@@ -1,6 +1,6 @@
 """Fast, exact distances, clustering and ordination."""
 
-from importlib import import_module
+import importlib
 from typing import TYPE_CHECKING
 
 from fastmva._about import show_config
@@ -113,5 +113,5 @@ else:
     def __getattr__(name: str) -> object:
         """The optional extras, which load scikit-learn and matplotlib."""
         if name in ("estimators", "plot"):
-            return import_module(f"fastmva.{name}")
+            return importlib.import_module(f"fastmva.{name}")
         raise AttributeError(f"module 'fastmva' has no attribute {name!r}")

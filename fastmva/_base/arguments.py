@@ -1,6 +1,7 @@
 """Checks of the arguments that are not tables."""
 
 import math
+import sys
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any, TypeVar
@@ -37,6 +38,8 @@ def read_number(
     """`value` as a real number from `least` to `most`."""
     if isinstance(value, bool) or not isinstance(value, float | Real):
         raise TypeError(f"{argument} must be a number, not {value!r}.")
+    if isinstance(value, int) and abs(value) > sys.float_info.max:
+        raise ValueError(f"{argument} is too large for float64.")
     if not least <= float(value) <= most:
         raise ValueError(f"{argument} must be from {least:g} to {most:g}, not {value}.")
     return float(value)

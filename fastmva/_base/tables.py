@@ -170,4 +170,7 @@ def _parse_objects(
     if odd.any():
         where = _locate(odd.reshape(len(np.atleast_1d(odd)), -1), Table(cells, names, columns))
         raise TypeError(f"{argument} must hold real numbers, but has {cells[odd][0]!r} in {where}.")
-    return cells.astype(FLOAT64)
+    try:
+        return cells.astype(FLOAT64)
+    except OverflowError:
+        raise ValueError(f"{argument} has a number that is too large for float64.") from None

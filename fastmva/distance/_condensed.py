@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastmva._base.arguments import read_choice
 from fastmva._base.settings import require_memory
+from fastmva._base.tables import read_numbers
 from fastmva._base.types import Indices
 from fastmva._native import distance as native
 
@@ -61,7 +62,8 @@ def squareform(X: ArrayLike, force: str = "no", checks: bool = True) -> NDArray[
            [1, 0, 3],
            [2, 3, 0]])
     """
-    array = np.asarray(X)
+    is_masked = type(X) is not np.ndarray and np.ma.is_masked(X)
+    array = read_numbers(X, "X", keep_float32=True).values if is_masked else np.asarray(X)
     if force != "no":
         direction = read_choice(str(force).lower(), "force", ("no", "tovector", "tomatrix"))
         if direction == ("tovector" if array.ndim == 1 else "tomatrix"):

@@ -12,7 +12,7 @@ from fastmva.distance._data import Data
 
 def read_linkage(Z: Any, size: int | None = None) -> Floats:
     """A checked Z, which may be the user's own array. Given a `size`, it may stop early."""
-    values = read_numbers(np.asarray(Z), "Z").values
+    values = read_numbers(Z, "Z").values
     if values.ndim != 2 or values.shape[1] != 4:
         raise ValueError(f"Z must be a linkage matrix of 4 columns, but has shape {values.shape}.")
     native.check(values, len(values) + 1 if size is None else size)

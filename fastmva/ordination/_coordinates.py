@@ -103,7 +103,10 @@ class FromDissimilarities:
         return products.spectrum()
 
     def place(self, new: Any, fitted: FittedData) -> Floats:
-        dissimilarities = fitted.measure(new) / self.unit
+        dissimilarities = fitted.measure(new)
+        if dissimilarities.max(initial=0) / 1e140 > self.unit:
+            raise ValueError("new is out of range: it is too far from the fitted items.")
+        dissimilarities = dissimilarities / self.unit
         squares = (dissimilarities + self.cailliez) ** 2 + 2 * self.lingoes
         # An item that is one of the fitted ones is not corrected away from itself.
         twins = np.flatnonzero(dissimilarities.min(axis=1) == 0)

@@ -43,6 +43,8 @@ class MultipleCorrespondence(ProfileMap):
 
     def transform(self, new: Any) -> Floats:
         """The principal coordinates of more items, whose categories must be known ones."""
+        if not len(new):
+            return np.empty((0, self.columns.standard.shape[1]))
         found = read_categories(in_column_order(new, self.variables), "new")
         require_width(len(found.levels), len(self.levels))
         codes = [self._recode(found, variable) for variable in range(len(self.levels))]

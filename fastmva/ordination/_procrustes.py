@@ -172,6 +172,8 @@ def procrustes(
     width = max(fixed.values.shape[1], source_width)
     goal = _read_shape(pad_columns(fixed.values, width), "target")
     given = start = _read_shape(pad_columns(moved_values, width), "source")
+    if scale and goal.size / 1e300 > start.size:
+        raise ValueError("source is out of range: it is too small beside target. Rescale it.")
     if symmetric:
         goal, start = (Shape(np.zeros(width), 1, shape.form) for shape in (goal, start))
 

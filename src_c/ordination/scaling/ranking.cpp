@@ -101,7 +101,7 @@ Buffer<Entry> sorted_entries(const ScalingProblem& problem, Team& team) {
         for (Index j = i + 1; j < items; ++j)
           if (row[j] >= 0)
             visit(bit_cast<Key>(std::abs(row[j])), Pair{std::uint16_t(i), std::uint16_t(j)});
-        if (i % 64 == 63) team.checkpoint();
+        if (items - i > 256) team.checkpoint();
       }
     });
   };

@@ -1,0 +1,43 @@
+"""Masks, empty input and extreme magnitudes, where a single call has a rule of its own."""
+
+import numpy as np
+import pytest
+
+import fastmva
+from tests.everywhere.calls import MULTIPLE, categories, every_call, groups, tree_of
+
+TABLE = groups()
+
+
+def test_squareform_does_not_unmask_a_cell():
+    found = fastmva.squareform(np.ma.array([1.0, 2, 3], mask=[0, 1, 0]))
+    assert np.isnan(np.ma.filled(found, np.nan)[0, 2])
+
+
+@every_call(only=("Tree", "cut_tree", "cophenet", "dendrogram"))
+def test_a_masked_height_is_missing(call):
+    Z = np.ma.array(tree_of(TABLE))
+    Z[3, 2] = np.ma.masked
+    with pytest.raises(ValueError, match="row 3"):
+        call.bind(TABLE)(Z)
+
+
+def test_no_rows_can_be_placed_in_a_multiple_correspondence():
+    assert MULTIPLE(TABLE).transform(categories(TABLE)[:0]).shape == (0, 2)
+
+
+def test_a_far_new_row_is_refused_rather_than_placed_at_nan():
+    with pytest.raises(ValueError, match="range"):
+        fastmva.classical_mds(TABLE, metric="cityblock").transform(TABLE[:1] * 1e300)
+
+
+def test_a_scale_that_overflows_is_refused():
+    with pytest.raises(ValueError, match="range"):
+        fastmva.procrustes(TABLE[:, :2], TABLE * 1e-310)
+
+
+def test_integers_beyond_float64_are_refused_by_name():
+    with pytest.raises(ValueError, match="X has a number that is too large"):
+        fastmva.pdist([[10**400], [1]])
+    with pytest.raises(ValueError, match="tol is too large"):
+        fastmva.mixture(TABLE, tol=10**400)
