@@ -9,7 +9,9 @@ tests=(-q -m "kernel and not slow" -k "${EMULATED_TESTS:-_r or scipy and not rou
 interpreter=$(python -c 'import sys; print(sys.executable)')
 
 echo "x86-64 without AVX2"
-env -u OPENBLAS_CORETYPE qemu-x86_64 -cpu Nehalem "$interpreter" -m pytest "${tests[@]}"
+python -m pip install --quiet --target "$scratch/old" "polars[rtcompat]"
+env -u OPENBLAS_CORETYPE PYTHONPATH="$scratch/old" \
+  qemu-x86_64 -cpu Nehalem "$interpreter" -m pytest "${tests[@]}"
 
 echo "Arm"
 mmdebstrap --quiet --variant=extract --architectures=arm64 --include=python3,libstdc++6 \

@@ -60,7 +60,9 @@ def _unwrap(labels: Any, argument: str) -> tuple[NDArray[Any], NDArray[np.bool_]
     else:
         values = np.asarray(labels)
     if values.ndim == 0:
-        raise TypeError(f"{argument} must be a sequence of labels, not {type(labels).__name__}.")
+        hint = " Pass its .labels." if hasattr(labels, "labels") else ""
+        kind = type(labels).__name__
+        raise TypeError(f"{argument} must be a sequence of labels, not {kind}.{hint}")
     if values.shape[1:] not in ((), (1,)):
         raise ValueError(f"{argument} must be one column, but has shape {values.shape}.")
     values = values.reshape(-1)

@@ -104,6 +104,11 @@ def _locate(cells: NDArray[np.bool_], table: Table) -> str:
 def _unwrap(data: Any, argument: str) -> tuple[NDArray[Any], Names | None, Names | None]:
     if is_instance_of(data, "pandas", "DataFrame", "Series"):
         return _unwrap_pandas(data, argument)
+    if is_instance_of(data, "fastmva", "Dissimilarity"):
+        raise TypeError(
+            f"{argument} must be an array or a frame, not a Dissimilarity, which suits calls "
+            "such as hclust, kmedoids and classical_mds."
+        )
     if hasattr(data, "__arrow_c_stream__"):
         return _unwrap_frame(data, argument)
     if is_sparse(data):

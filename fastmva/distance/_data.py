@@ -122,7 +122,7 @@ def read_data(data: Any, metric: Any, options: dict[str, Any], argument: str = "
         return _from_matrix(read_numbers(data, argument, keep_float32=True), options, argument)
 
     name = "euclidean" if metric is None else read_metric(metric)
-    is_plain = (name is not None and not is_special(data, name, options)) or _is_vector(data)
+    is_plain = (name is not None and not is_special(data, name, options)) or is_condensed(data)
     if is_plain:
         table = read_numbers(data, argument, keep_float32=True)
         if table.values.ndim == 1:
@@ -164,7 +164,9 @@ def _from_matrix(
     return Data(Source(read_square(table, argument), len(values)), argument, table.names)
 
 
-def _is_vector(data: Any) -> bool:
+def is_condensed(data: Any) -> bool:
+    if isinstance(data, Dissimilarity):
+        return True
     return len(data.shape if hasattr(data, "shape") else np.array(data, dtype=object).shape) == 1
 
 

@@ -58,7 +58,8 @@ def hclust(
     method = read_method(method)
     items = _read_named(data, metric, metric_options, names)
     Z = agglomerate(items, method, algorithm=algorithm, beta=beta, up_to=up_to)
-    return Tree(Z, items.names, method=method, size=items.size, up_to=up_to)
+    measure = _measure(items, metric, metric_options)
+    return Tree(Z, items.names, method=method, size=items.size, up_to=up_to, **measure)
 
 
 def diana(data: Any, *, metric: Any = None, names: Any = None, **metric_options: Any) -> Tree:
@@ -82,12 +83,17 @@ def diana(data: Any, *, metric: Any = None, names: Any = None, **metric_options:
     '((a:1,b:1):6,(c:2,d:2):5);'
     """
     items = _read_named(data, metric, metric_options, names)
+    measure = _measure(items, metric, metric_options)
     is_wide = items.source.metric is not None and items.source.values.shape[1] >= WIDE_TABLE
     if is_wide and 8 * count_pairs(items.size) <= memory_budget() / 2:
         items = Data(Source(items.condensed(), items.size), items.argument, items.names)
     Z = np.empty((items.size - 1, 4))
     items.run(native.diana, Z)
-    return Tree(Z, items.names, method="diana")
+    return Tree(Z, items.names, method="diana", **measure)
+
+
+def _measure(items: Data, metric: Any, options: dict[str, Any]) -> dict[str, Any]:
+    return {"metric": metric, "metric_options": options} if items.is_from_rows else {}
 
 
 def _read_named(data: Any, metric: Any, options: dict[str, Any], names: Any) -> Data:

@@ -1,5 +1,6 @@
 """A hierarchy of clusters, with the names of its items."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ from fastmva._base.names import match_names, read_names
 from fastmva._base.results import to_frame
 from fastmva._base.types import Floats, Indices, Names
 from fastmva._native import trees as native
-from fastmva.distance._data import Data, read_data
+from fastmva.distance._data import Data, is_condensed, read_data
 from fastmva.hierarchy._cophenetic import correlate
 from fastmva.hierarchy._cuts import cut_at_heights, cut_into, read_cluster_counts, read_heights
 from fastmva.hierarchy._matrix import (
@@ -38,6 +39,8 @@ class Tree:
         A name for each item.
     method
         What built the tree, such as ``"ward"``.
+    metric, metric_options
+        What measured its items, if they were rows of a table.
     size, up_to
         For a partial tree: the number of items, and the height up to which Z has every merge.
 
@@ -46,7 +49,7 @@ class Tree:
     linkage
         A row for each merge: its two nodes, its height and its number of items. Items are nodes 0
         to ``size - 1``, and row r makes node ``size + r``.
-    names, method, size, up_to
+    names, method, metric, metric_options, size, up_to
         As above; `up_to` is None if the tree is whole.
 
     Examples
@@ -61,6 +64,8 @@ class Tree:
     linkage: Floats
     names: Names | None
     method: str | None
+    metric: Any
+    metric_options: dict[str, Any]
     size: int
     up_to: float | None
 
@@ -70,6 +75,8 @@ class Tree:
         names: Any = None,
         *,
         method: str | None = None,
+        metric: Any = None,
+        metric_options: dict[str, Any] | None = None,
         size: int | None = None,
         up_to: float | None = None,
     ) -> None:
@@ -84,6 +91,7 @@ class Tree:
             up_to = read_number(up_to, "up_to", least=linkage[:, 2].max(initial=0))
         names = read_names(names, size)
         vars(self).update(linkage=linkage, names=names, method=method, size=size, up_to=up_to)
+        vars(self).update(metric=metric, metric_options=deepcopy(metric_options or {}))
 
     @property
     def heights(self) -> Floats:
@@ -166,7 +174,7 @@ class Tree:
         data
             A table, a condensed vector or a `Dissimilarity`, matched to the leaves by name.
         metric, **metric_options
-            As in `pdist`. The default is Euclidean, whichever metric built the tree.
+            As in `pdist`. By default a table is measured as it was when the tree was built.
 
         Examples
         --------
@@ -175,7 +183,7 @@ class Tree:
         0.9707
         """
         Z = self._whole("The cophenetic correlation")
-        items = read_data(data, metric, metric_options)
+        items = self._read(data, metric, metric_options)
         return correlate(self._numbered_as(Z, items), items)
 
     def reorder(self, data: Any, metric: Any = None, **metric_options: Any) -> "Tree":
@@ -193,9 +201,10 @@ class Tree:
         array([2, 1, 0])
         """
         Z = self._whole("Reordering")
-        items = read_data(data, metric, metric_options)
+        items = self._read(data, metric, metric_options)
         swapped = optimal_swaps(self._numbered_as(Z, items), items)
-        return Tree(swap_children(Z, swapped), self.names, method=self.method)
+        built_by = {name: vars(self)[name] for name in ("method", "metric", "metric_options")}
+        return Tree(swap_children(Z, swapped), self.names, **built_by)
 
     def to_newick(self) -> str:
         """The tree as Newick text. A branch is as long as its ends differ in height."""
@@ -229,6 +238,11 @@ class Tree:
         if self.size > 1:
             text += f": heights from {self.heights.min():.5g} to {self.heights.max():.5g}"
         return text
+
+    def _read(self, data: Any, metric: Any, options: dict[str, Any]) -> Data:
+        if metric is None and not is_condensed(data):
+            metric, options = self.metric, self.metric_options | options
+        return read_data(data, metric, options)
 
     def _whole(self, job: str) -> Floats:
         if self.up_to is not None:

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from scipy.cluster.hierarchy import cophenet
+from scipy.spatial.distance import pdist
 
 import fastmva
 from tests.everywhere.calls import MULTIPLE, categories, every_call, groups, tree_of
@@ -41,3 +43,17 @@ def test_integers_beyond_float64_are_refused_by_name():
         fastmva.pdist([[10**400], [1]])
     with pytest.raises(ValueError, match="tol is too large"):
         fastmva.mixture(TABLE, tol=10**400)
+
+
+@pytest.mark.parametrize("build", [fastmva.hclust, fastmva.diana])
+def test_a_tree_measures_a_table_as_it_did_when_it_was_built(build):
+    tree, condensed = build(TABLE, metric="minkowski", p=0.5), pdist(TABLE, "minkowski", p=0.5)
+    expected = cophenet(tree.linkage, condensed)[0]
+    for data in TABLE, condensed:
+        assert tree.reorder(data).cophenetic_correlation(data) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("call", [fastmva.pca, fastmva.pdist, lambda d: fastmva.kmeans(d, 2)])
+def test_a_dissimilarity_is_not_read_as_a_column(call):
+    with pytest.raises(TypeError, match="not a Dissimilarity"):
+        call(fastmva.dissimilarity(TABLE))
