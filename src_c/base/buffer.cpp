@@ -11,7 +11,7 @@ namespace fastmva {
 
 namespace {
 constexpr std::align_val_t kCacheLine{64};
-[[maybe_unused]] constexpr std::size_t kLargeBlock = 4 << 20;
+[[maybe_unused]] constexpr std::size_t kLargeBlock = 3 << 20, kHugePage = 2 << 20;
 }  // namespace
 
 std::vector<Index> index_range(Index first, Index last) {
@@ -23,6 +23,7 @@ std::vector<Index> index_range(Index first, Index last) {
 void* allocate(std::size_t bytes) {
 #if defined(__linux__)
   if (bytes >= kLargeBlock) {
+    bytes = round_up(bytes, kHugePage);  // which Linux then aligns to them
     constexpr int kFlags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
     void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, kFlags, -1, 0);
     if (block == MAP_FAILED) throw std::bad_alloc();
@@ -36,7 +37,7 @@ void* allocate(std::size_t bytes) {
 void deallocate(void* block, [[maybe_unused]] std::size_t bytes) {
 #if defined(__linux__)
   if (bytes >= kLargeBlock) {
-    munmap(block, bytes);
+    munmap(block, round_up(bytes, kHugePage));
     return;
   }
 #endif

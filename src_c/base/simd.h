@@ -157,6 +157,13 @@ FASTMVA_INLINE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
+// For a line that is needed later than the next few steps: it stops at the second cache.
+FASTMVA_INLINE void prefetch_far([[maybe_unused]] const void* address) {
+#if defined(__GNUC__)
+  __builtin_prefetch(address, 0, 2);
+#endif
+}
+
 // ---- Masks. ----
 
 template <class V>

@@ -24,7 +24,7 @@ struct Interrupted : std::exception {};
 class Team {
  public:
   // Work as short as this is worth neither a second thread nor a look at the clock.
-  static constexpr double kBriefCycles = 4e3;
+  static constexpr double kBriefCycles = 1e4;
 
   // `cycles` is a rough cost of the whole job; a small job stays on the calling thread.
   Team(const Host& host, double cycles);
@@ -36,10 +36,17 @@ class Team {
   // `cycles` is a rough cost of them all. A block should take well under 0.1 s, and not call `run`.
   template <class Body>
   void run(Index blocks, double cycles, Body body) {
-    const auto call = [](void* body, Index block, int worker) {
-      (*static_cast<Body*>(body))(block, worker);
+    // A claim is a trip between cores, so brief blocks are claimed several at a time.
+    const double claims = cycles / kBriefCycles;
+    const Index batch = claims >= blocks ? 1 : divide_up(blocks, std::max<Index>(claims, 1));
+    auto run_batch = [&](Index claim, int worker) {
+      for (Index block = claim * batch; block < std::min(blocks, (claim + 1) * batch); ++block)
+        body(block, worker);
     };
-    share({call, &body, blocks}, cycles);
+    const auto call = [](void* run, Index claim, int worker) {
+      (*static_cast<decltype(run_batch)*>(run))(claim, worker);
+    };
+    share({call, &run_batch, divide_up(blocks, batch)}, cycles);
   }
 
   // Calls body(first, last, worker) for runs of `step` that cover [0, count).

@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "distance/sieve.h"
+
 namespace fastmva {
 
 namespace {
@@ -36,6 +38,19 @@ void EuclideanObservations::read(Items rows, Index left, Index right, Tile& tile
 
 void EuclideanObservations::screen(Items rows, Index left, Index right, Tile& tile) const {
   read_by(*rough_, rows, left, right, tile);
+}
+
+void EuclideanObservations::sift(Items rows, Index left, Index right, Sieve& sieve,
+                                 Tile& tile) const {
+  const auto reach_of = [&](Index i) {
+    return InnerProducts<float>::Reach{sieve.radii[i] * (takes_root_ ? sieve.radii[i] : 1)};
+  };
+  rough_->sift(rows, left, right, tile, reach_of, [&](Index i, Index j, double squared) {
+    sieve.add(i, j,
+              squared < 0   ? by_differences(i, j)
+              : takes_root_ ? std::sqrt(squared)
+                            : squared);
+  });
 }
 
 void EuclideanObservations::read_pairs(Items a, Items b, double* out, Tile& tile) const {

@@ -35,6 +35,7 @@ class EuclideanObservations final : public Observations {
   void read_pairs(Items a, Items b, double* out, Tile& tile) const override;
   bool prepare_screen(Team& team) override;
   void screen(Items rows, Index left, Index right, Tile& tile) const override;
+  void sift(Items rows, Index left, Index right, Sieve& sieve, Tile& tile) const override;
 
  private:
   template <class T>

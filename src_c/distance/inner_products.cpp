@@ -40,7 +40,7 @@ InnerProducts<T>::InnerProducts(const Points& a, const Points& b, Team& team)
       norms_(round_up(b.count, kWidth)) {
   if (b.factors) std::copy_n(b.factors, columns_, factors_.begin());
   const double roundoff = std::numeric_limits<T>::epsilon() / 2;
-  const double additions = min(columns_, kDepth) + columns_ / kDepth + columns_ / (4 * kLanes);
+  const double additions = min(columns_, kDepth) + columns_ / kDepth + columns_ / (2 * kLanes);
   const double error = (additions + 16) * roundoff;
   if constexpr (kIsScreen) {
     const double farthest = farthest_from(centre_.data(), b.table, b.factors);
@@ -53,7 +53,7 @@ InnerProducts<T>::InnerProducts(const Points& a, const Points& b, Team& team)
     trusted_share_ = error / 1e-12;
   }
 
-  PerWorker<Buffer<T>> rows(team, kWidth * columns_);
+  PerWorker<Buffer<T>> rows(team, kWidth * columns_ + kLanes);
   team.run(divide_up(b.count, kWidth), 2.0 * b.count * columns_, [&](Index panel, int worker) {
     T* shifted = rows[worker].data();
     const Index first = panel * kWidth;
@@ -67,27 +67,15 @@ InnerProducts<T>::InnerProducts(const Points& a, const Points& b, Team& team)
 
 template <class T>
 T InnerProducts<T>::shift(Point point, T* shifted) const {
-  constexpr int kSums = 4;
-  Vec sums[kSums] = {};
-  Index k = 0;
-  for (; k + kSums * kLanes <= columns_;) {
-    FASTMVA_UNROLL
-    for (int s = 0; s < kSums; ++s, k += kLanes) {
-      const Vec value = (load(point.row + k) - load(&centre_[k]) +
-                         (point.offset ? load(point.offset + k) : Vec{})) *
-                        load(&factors_[k]);
-      store(shifted + k, convert<T>(value));
-      sums[s] = multiply_add(value, value, sums[s]);
-    }
+  Vec even{}, odd{};
+  for (Index k = 0; k < columns_; k += kLanes) {
+    const auto at = [&](const double* values) { return load_first(values + k, columns_ - k); };
+    const Vec gap = at(point.row) - at(centre_.data());
+    const Vec value = (point.offset ? gap + at(point.offset) : gap) * at(factors_.data());
+    store(shifted + k, convert<T>(value));
+    even = std::exchange(odd, multiply_add(value, value, even));
   }
-  double norm = 0;
-  for (; k < columns_; ++k) {
-    const double value =
-        (point.row[k] - centre_[k] + (point.offset ? point.offset[k] : 0)) * factors_[k];
-    shifted[k] = T(value);
-    norm += value * value;
-  }
-  norm += sum_of(sums[0] + sums[1] + (sums[2] + sums[3]));
+  const double norm = sum_of(even + odd);
   // In float, a row this near the centre may underflow; a negative norm leaves its pairs safely
   // low.
   return kIsScreen ? T(norm * (1 - slack_) - 0x1p-90) : T(norm);

@@ -38,6 +38,7 @@ class InnerProducts {
   static constexpr int kRows = 6, kVectors = kRegisters / 8, kWidth = kVectors * kLanesOf<T>;
   // Sums restart after this many columns, which keeps the bound on their error low.
   static constexpr Index kDepth = 256;
+  static constexpr Index kSiftedWidth = 256;  // that of the sources' tiles
 
  public:
   // A screen is of one table: `a` lies within the hull of `b`'s.
@@ -47,34 +48,77 @@ class InnerProducts {
   // entry that was lost to cancellation.
   template <class Finish, class Mend>
   void read(Items rows, Index left, Index right, Tile& tile, Finish finish, Mend mend) const {
-    const Index count = round_up(rows.size(), kRows);
-    tile.make_room(count, left, right);
-    T* shifted = tile.scratch<T>(count * (columns_ + 1));
-    T* norms = shifted + count * columns_;
-    for (Index r = 0; r < count; ++r)
-      norms[r] = shift(a_[rows[min(r, rows.size() - 1)]], shifted + r * columns_);
-
-    for (Index column = left; column < right; column += kWidth) {
-      const std::uint64_t in_range = ~std::uint64_t{0} >> max<Index>(0, 64 - (right - column));
-      for (Index first = 0; first < count; first += kRows) {
-        V products[kRows * kVectors];
-        multiply<kRows>(shifted + first * columns_, column, first * kWidth / count, products);
-        std::uint64_t lost[kRows], any_lost = 0;
-        FASTMVA_UNROLL
-        for (int r = 0; r < kRows; ++r) {
-          const auto finish_row = [&](Vec squared, Index j) {
-            store(tile.own_row(first + r) + j, finish(squared, min(first + r, rows.size() - 1), j));
-          };
-          any_lost |= lost[r] =
-              expand(products + r * kVectors, norms[first + r], column, finish_row);
-        }
-        for (Index r = first; any_lost && r < min(first + kRows, rows.size()); ++r)
-          for_each_bit(lost[r - first] & in_range, [&](int lane) { mend(r, column + lane); });
-      }
-    }
+    tile.make_room(round_up(rows.size(), kRows), left, right);
+    for_each_block(
+        rows, left, right, tile, [&](const V* products, const T* norms, Index first, Index column) {
+          std::uint64_t lost[kRows], any_lost = 0;
+          FASTMVA_UNROLL
+          for (int r = 0; r < kRows; ++r) {
+            const auto finish_row = [&](Vec squared, Index j) {
+              store(tile.own_row(first + r) + j,
+                    finish(squared, min(first + r, rows.size() - 1), j));
+            };
+            any_lost |= lost[r] = expand(products + r * kVectors, norms[r], column, finish_row);
+          }
+          for (Index r = first; any_lost && r < min(first + kRows, rows.size()); ++r)
+            for_each_bit(lost[r - first] & lanes_before(right - column),
+                         [&](int lane) { mend(r, column + lane); });
+        });
   }
 
-  // Writes the point as it is multiplied, and returns its squared norm.
+  // A pair is a hit if its squared distance is below
+  //   max(radius_i, radius_j) (factor_i + factor_j) - (offset_i + offset_j).
+  struct Reach {
+    double radius, factor = 0.5, offset = 0;
+  };
+
+  // Calls hit(i, j, squared) for the hits right of the diagonal and a few more, which spares a
+  // screen the writing of a tile. `squared` is negative if it was lost to cancellation.
+  template <class ReachOf, class Hit>
+  void sift(Items rows, Index left, Index right, Tile& tile, ReachOf reach_of, Hit hit) const {
+    struct {
+      T radii[kSiftedWidth], factors[kSiftedWidth], offsets[kSiftedWidth];
+      void set(Index k, Reach reach, double scale) {
+        radii[k] = T(min(reach.radius * scale * (1 + 0x1p-18) + 0x1p-60, 0x1p120));
+        factors[k] = T(reach.factor), offsets[k] = T(reach.offset * scale * (1 - 0x1p-18));
+      }
+    } own, other;
+    const double scale = 1 / unscale_;
+    for (Index r = 0; r < round_up(rows.size(), kRows); ++r)
+      own.set(r, reach_of(rows[min(r, rows.size() - 1)]), scale);
+    for (Index j = left; j < round_up(right, kWidth); ++j)
+      other.set(j - left, reach_of(min(j, right - 1)), scale);
+
+    for_each_block(
+        rows, left, right, tile, [&](const V* products, const T* norms, Index first, Index column) {
+          T squares[kRows][kWidth];
+          std::uint64_t hits[kRows] = {}, any_hit = 0;
+          FASTMVA_UNROLL
+          for (int s = 0; s < kRows * kVectors; ++s) {
+            const Index r = s / kVectors, lane = s % kVectors * kLanesOf<T>,
+                        k = column - left + lane;
+            const V squared =
+                multiply_add(splat(T(-2)), products[s], norms[r] + load(&norms_[column + lane]));
+            const V limit = multiply_add(max(splat(own.radii[first + r]), load(other.radii + k)),
+                                         own.factors[first + r] + load(other.factors + k),
+                                         -(own.offsets[first + r] + load(other.offsets + k)));
+            store(&squares[r][lane], squared);
+            any_hit |= hits[r] |= std::uint64_t{lanes_below(squared, limit)} << lane;
+          }
+          for (Index r = 0; any_hit && r < min<Index>(kRows, rows.size() - first); ++r) {
+            const Index i = rows[first + r];
+            for_each_bit(
+                hits[r] & lanes_before(right - column) & ~lanes_before(i + 1 - column),
+                [&](int lane) {
+                  const bool is_lost =
+                      squares[r][lane] < trusted_share_ * (norms[r] + norms_[column + lane]);
+                  hit(i, column + lane, is_lost ? -1 : max(squares[r][lane] * unscale_, 0.0));
+                });
+          }
+        });
+  }
+
+  // Writes the point as it is multiplied, in whole vectors, and returns its squared norm.
   T shift(Point point, T* shifted) const;
 
   // One shifted point against whole panels: calls use(Vec squared, column), and mends nothing.
@@ -95,6 +139,28 @@ class InnerProducts {
   }
 
  private:
+  static std::uint64_t lanes_before(Index count) {
+    return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << max<Index>(count, 0)) - 1;
+  }
+
+  // Calls use(products, norms, first, column) for kRows rows from `first`, and kWidth columns.
+  template <class Use>
+  FASTMVA_INLINE void for_each_block(Items rows, Index left, Index right, Tile& tile,
+                                     Use use) const {
+    const Index count = round_up(rows.size(), kRows);
+    T* shifted = tile.scratch<T>(count * columns_ + kLanes);
+    T norms[Tile::kMaxRows];
+    for (Index r = 0; r < count; ++r)
+      norms[r] = shift(a_[rows[min(r, rows.size() - 1)]], shifted + r * columns_);
+    for (Index column = left; column < right; column += kWidth)
+      for (Index first = 0; first < count; first += kRows) {
+        V products[kRows * kVectors];
+        multiply<kRows>(shifted + first * columns_, column, first * kWidth / Tile::kMaxRows,
+                        products);
+        use(products, norms + first, first, column);
+      }
+  }
+
   // Each call also prefetches its share of the next panel, which starts at `ahead` of kWidth.
   template <int Rows>
   FASTMVA_INLINE void multiply(const T* rows, Index column, Index ahead, V* products) const {

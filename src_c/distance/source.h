@@ -17,6 +17,9 @@ using Items = Span<Index>;
 constexpr Index condensed_row(Index size, Index i) { return i * size - i * (i + 3) / 2 - 1; }
 constexpr Index pairs_among(Index size) { return size * (size - 1) / 2; }
 
+// The matrix of up to this many items stays in a processor's cache, as a rule.
+constexpr Index kCachedItems = 2500;
+
 // Some rows of dissimilarities, over a range of columns. A worker keeps one and reuses it.
 class Tile {
  public:
@@ -67,6 +70,8 @@ class Tile {
   Index stride_ = 0;
 };
 
+struct Sieve;
+
 class Source {
  public:
   struct Shape {
@@ -83,9 +88,13 @@ class Source {
   Index width() const { return shape_.width; }
   bool is_computed() const { return shape_.is_computed; }
   double cycles() const { return shape_.cycles; }
+  // The cost of an entry of `read_row`, which packs a row for it or misses the cache.
+  double cycles_in_row() const {
+    return is_computed() ? 4 * cycles() : size() > kCachedItems ? 10 : 2;
+  }
   double cycles_per_sweep() const { return cycles() * pairs_among(size()); }
 
-  // Up to Tile::kMaxRows rows, over columns [left, right), at most `width()` of them.
+  // Up to Tile::kMaxRows ascending rows, over columns [left, right), at most `width()` of them.
   virtual void read(Items rows, Index left, Index right, Tile& tile) const = 0;
 
   // The same after `prepare_screen`; if that returned true, entries may be up to 1% too low.
@@ -93,6 +102,9 @@ class Source {
   virtual void screen(Items rows, Index left, Index right, Tile& tile) const {
     read(rows, left, right, tile);
   }
+
+  // Screens a tile, and adds its hits right of the diagonal to the sieve, with a few to spare.
+  virtual void sift(Items rows, Index left, Index right, Sieve& sieve, Tile& tile) const;
 
   // out[k] is the entry of a[k] and b[k], which differ. Here and below, `tile` is only workspace.
   virtual void read_pairs(Items a, Items b, double* out, Tile& tile) const = 0;
@@ -118,7 +130,7 @@ inline Index size_of(const SourceSpec& spec) {
 // Source::read_row, shared among the team if the row is long.
 inline void read_row(const Source& source, Index item, Items others, double* out,
                      PerWorker<Tile>& tiles, Team& team) {
-  const double cycles = (source.is_computed() ? 4 : 1) * source.cycles() * others.size();
+  const double cycles = source.cycles_in_row() * others.size();
   team.run_ranges(others.size(), 1024, cycles, [&](Index first, Index last, int worker) {
     source.read_row(item, others.slice(first, last), out + first, tiles[worker]);
   });
@@ -126,22 +138,28 @@ inline void read_row(const Source& source, Index item, Items others, double* out
 
 enum class Precision { kExact, kScreen };
 
-// Calls use(rows, left, right) with `tile` holding each part of the ascending `rows` that reaches
-// right of the diagonal, from left to right. Rows that end before a tile's columns do are left out.
+// Calls use(rows, left, right) for each tile of the ascending `rows` that reaches right of the
+// diagonal, from left to right. Rows that start beyond a tile's columns are left out of it.
 template <class Use>
-void for_each_tile(const Source& source, Items rows, Tile& tile, Use use,
-                   Precision precision = Precision::kExact) {
+void for_each_tile_range(const Source& source, Items rows, Use use) {
   const Index start = (rows[0] + 1) / Tile::kAlignment * Tile::kAlignment;
   for (Index left = start; left < source.size(); left += source.width()) {
     const Index right = std::min(source.size(), left + source.width());
     const Index reaching = std::lower_bound(rows.begin(), rows.end(), right - 1) - rows.begin();
-    for (Index first = 0; first < reaching; first += Tile::kMaxRows) {
-      const Items some = rows.slice(first, std::min(reaching, first + Tile::kMaxRows));
-      precision == Precision::kExact ? source.read(some, left, right, tile)
-                                     : source.screen(some, left, right, tile);
-      use(some, left, right);
-    }
+    for (Index first = 0; first < reaching; first += Tile::kMaxRows)
+      use(rows.slice(first, std::min(reaching, first + Tile::kMaxRows)), left, right);
   }
+}
+
+// The same, with `tile` holding each.
+template <class Use>
+void for_each_tile(const Source& source, Items rows, Tile& tile, Use use,
+                   Precision precision = Precision::kExact) {
+  for_each_tile_range(source, rows, [&](Items some, Index left, Index right) {
+    precision == Precision::kExact ? source.read(some, left, right, tile)
+                                   : source.screen(some, left, right, tile);
+    use(some, left, right);
+  });
 }
 
 // Calls use(i, from, to, row, worker) for runs of columns that cover the upper triangle once.

@@ -12,7 +12,10 @@ class StoredSource final : public Source {
   explicit StoredSource(const Matrix& matrix)
       : Source({matrix.size, kInPlace ? 2048 : 1024, 2, false}),
         values_(static_cast<const T*>(matrix.values)),
-        is_square_(matrix.is_square) {}
+        starts_(matrix.size) {
+    for (Index i = 0; i < size(); ++i)
+      starts_[i] = matrix.is_square ? i * size() : condensed_row(size(), i);
+  }
 
   void read(Items rows, Index left, Index right, Tile& tile) const override {
     if constexpr (kInPlace) {
@@ -33,18 +36,38 @@ class StoredSource final : public Source {
   void read_row(Index item, Items others, double* out, Tile&) const override {
     const Index above = std::lower_bound(others.begin(), others.end(), item) - others.begin();
     Index k = 0;
-    for (; k < above; ++k) out[k] = row(others[k])[item];
+    const T* column = values_ + item;
+    const Index* starts = starts_.data();
+    if (size() > kCachedItems) {
+      // Each entry is a miss in the cache, so many are kept in flight.
+      constexpr Index kAhead = 96;
+      for (Index next = 0; next < min(above, kAhead); ++next)
+        prefetch_far(column + starts[others[next]]);
+      for (; k + kAhead < above; ++k) {
+        prefetch_far(column + starts[others[k + kAhead]]);
+        out[k] = column[starts[others[k]]];
+      }
+    }
+    copy(k, above, out, [&](Index at) { return column[starts[others[at]]]; });
+    k = above;
     for (; k < others.size() && others[k] == item; ++k) out[k] = 0;
-    for (const T* own = row(item); k < others.size(); ++k) out[k] = own[others[k]];
+    copy(k, others.size(), out, [&, own = row(item)](Index at) { return own[others[at]]; });
   }
 
  private:
-  const T* row(Index i) const {
-    return values_ + (is_square_ ? i * size() : condensed_row(size(), i));
+  const T* row(Index i) const { return values_ + starts_[i]; }
+
+  template <class Entry>
+  static FASTMVA_INLINE void copy(Index k, Index end, double* out, Entry entry) {
+    for (; k + 4 <= end; k += 4) {
+      const double a = entry(k), b = entry(k + 1), c = entry(k + 2), d = entry(k + 3);
+      out[k] = a, out[k + 1] = b, out[k + 2] = c, out[k + 3] = d;
+    }
+    for (; k < end; ++k) out[k] = entry(k);
   }
 
   const T* values_;
-  bool is_square_;
+  std::vector<Index> starts_;
 };
 
 }  // namespace

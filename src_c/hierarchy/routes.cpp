@@ -16,12 +16,15 @@ namespace {
 
 // Up to this many items, ties fall as they do in SciPy.
 constexpr Index kSmall = 2000;
+// Up to this many, the plain routes are also the quickest.
+constexpr Index kTiny = 400;
 
 class Router {
  public:
   Router(const SourceSpec& spec, const LinkageOptions& options, Team& team)
       : spec_(spec), options_(options), team_(team), method_(method_named(options.method)) {
-    follows_scipy_ = options.plain_chain || size_of(spec) <= kSmall;
+    follows_scipy_ =
+        options.plain_chain || size_of(spec) <= (is_reducible(method_) ? kSmall : kTiny);
     spec_.metric.in_order = follows_scipy_ && is_reducible(method_);
     source_ = make_source(spec_, team);
     uses_summaries_ = !follows_scipy_ && has_summaries();
@@ -47,11 +50,25 @@ class Router {
  private:
   void choose_route() {
     if (method_ == Method::kSingle) return span();
-    if (uses_summaries_) return merge_by_summaries();
+    if (uses_summaries_) return merge_by_summaries(false);
+    if (try_untied()) return;
     try {
       merge_by_entries(0);
     } catch (const InvalidEntry&) {  // perhaps only a square that overflowed
       merge_by_entries(exponent_for_range());
+    }
+  }
+
+  // Without ties all routes give SciPy's tree, and with few columns this one is much the quickest.
+  bool try_untied() {
+    if (options_.plain_chain || !is_reducible(method_) || !has_summaries() ||
+        !suits_kd_tree(spec_.table.rows, spec_.table.columns))
+      return false;
+    try {
+      merge_by_summaries(true);
+      return true;
+    } catch (const MetTie&) {
+      return false;
     }
   }
 
@@ -95,9 +112,15 @@ class Router {
     return edges;
   }
 
-  void merge_by_summaries() {
+  void merge_by_summaries(bool refuses_ties) {
     Job job = make_job(0, is_geometric(method_));
+    job.refuses_ties = refuses_ties;
     merge_summaries(spec_.table, spec_.metric.weights, units_, job);
+    if (refuses_ties) {  // equal heights could stand in another order
+      sort_by_height(job.merges);
+      for (std::size_t k = 1; k < job.merges.size(); ++k)
+        job.require_gap(job.merges[k - 1].height, job.merges[k].height);
+    }
     keep(job, 0);
   }
 

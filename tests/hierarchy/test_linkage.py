@@ -183,3 +183,10 @@ def test_optimal_ordering():
     order = scipy_hierarchy.leaves_list(fastmva.linkage(table, "average", optimal_ordering=True))
     path = np.linalg.norm(np.diff(table[order], axis=0), axis=1).sum()
     assert path == pytest.approx(28.99, abs=0.005)
+
+
+@pytest.mark.parametrize("digits", [1, 2, 3, 4, 16])
+def test_ward_in_a_plane_gives_scipys_tree_however_few_the_ties(digits):
+    for seed in range(5):
+        table = np.random.default_rng(seed).normal(size=(900, 2)).round(digits)
+        assert_same_tree(fastmva.linkage(table, "ward"), scipy_hierarchy.linkage(table, "ward"))

@@ -2,6 +2,7 @@
 // (Sumengen et al. 2021) they join many reciprocal neighbours for each pass over the clusters.
 #include "hierarchy/linkage/by_summaries.h"
 
+#include "distance/sieve.h"
 #include "hierarchy/linkage/closest_pair.h"
 #include "hierarchy/linkage/live_summaries.h"
 #include "hierarchy/linkage/prover.h"
@@ -23,10 +24,6 @@ class SummarySource final : public Source {
         summaries_(summaries),
         products_(summaries.points(), summaries.points(), team),
         traits_(summaries.traits()) {
-    const double first = traits_[0];
-    are_points_ =
-        summaries.weigh(1.0, first, first) == 1 &&
-        std::all_of(traits_.begin(), traits_.end(), [&](double trait) { return trait == first; });
     traits_.resize(size() + Tile::kAlignment, 1);
   }
 
@@ -39,12 +36,16 @@ class SummarySource final : public Source {
     const auto weigh = [&](Vec squared, Index r, Index j) {
       return summaries_.weigh(squared, splat(traits_[rows[r]]), load(&traits_[j]));
     };
-    if (are_points_) {
-      products_.read(
-          rows, left, right, tile, [](Vec squared, Index, Index) { return squared; }, mend);
-    } else {
-      products_.read(rows, left, right, tile, weigh, mend);
-    }
+    products_.read(rows, left, right, tile, weigh, mend);
+  }
+
+  void sift(Items rows, Index left, Index right, Sieve& sieve, Tile& tile) const override {
+    const auto reach_of = [&](Index i) { return summaries_.reach(sieve.radii[i], traits_[i]); };
+    products_.sift(rows, left, right, tile, reach_of, [&](Index i, Index j, double squared) {
+      sieve.add(i, j,
+                squared < 0 ? summaries_.distance(i, j)
+                            : summaries_.weigh(squared, traits_[i], traits_[j]));
+    });
   }
 
   void read(Items rows, Index left, Index right, Tile& tile) const override {
@@ -65,7 +66,6 @@ class SummarySource final : public Source {
   const Summaries& summaries_;
   InnerProducts<float> products_;
   std::vector<double> traits_;
-  bool are_points_;  // so weighing would change nothing
 };
 
 KdTree tree_of_centres(const Summaries& summaries, Team& team) {
@@ -124,9 +124,8 @@ Shortlists list_nearest(Summaries& summaries, Units& units, const Job& job) {
 }
 
 void merge_reducible(Summaries& summaries, Units& units, Job& job) {
-  const Index total = units.count();
-  for (double before = kInfinity;
-       units.count() > kFewClusters && units.count() < kStalled * before;) {
+  const Index total = units.count(), few = job.refuses_ties ? 1 : kFewClusters;
+  for (double before = kInfinity; units.count() > few && units.count() < kStalled * before;) {
     before = units.count();
     job.set_progress(units.count(), total, 0.4);
     Shortlists lists = list_nearest(summaries, units, job);
@@ -142,6 +141,7 @@ void merge_reducible(Summaries& summaries, Units& units, Job& job) {
     units.sizes = summaries.sizes();
   }
   if (units.count() < 2) return;
+  if (job.refuses_ties) throw MetTie();  // the chain would not notice one
   LiveSummaries live(summaries, job.team);
   job.record(follow_chain(live, units.count(), job.limit, job.team), units);
 }

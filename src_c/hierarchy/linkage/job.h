@@ -11,6 +11,9 @@ namespace fastmva {
 // The entries are valid, but sums or squares of them could leave the range of a double.
 struct NeedsRescaling : InvalidEntry {};
 
+// Another program could have made another merge here.
+struct MetTie : std::exception {};
+
 // Heights and `limit` are in the units of the entries that the rule works on.
 struct Job {
   Rule rule;
@@ -20,6 +23,12 @@ struct Job {
   Memory memory;
   Team& team;
   Merges merges;  // between leaves
+  bool refuses_ties = false;
+
+  // Allows for another order of rounding.
+  void require_gap(double low, double high) const {
+    if (refuses_ties && high <= low * (1 + 1e-9)) throw MetTie();
+  }
 
   // Keeps merges between units.
   void record(const Merges& between_units, const Units& units) {

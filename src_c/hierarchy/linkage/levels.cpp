@@ -12,7 +12,7 @@ namespace fastmva {
 namespace {
 
 // With fewer units than this, shortlists cost more than they save.
-constexpr Index kFewUnits = 2000;
+constexpr Index kFewUnits = kCachedItems;
 // A level that leaves more than this share of its units has stalled.
 constexpr double kStalled = 0.85;
 // Rather than store more than this, sweep the observations again while levels shrink.

@@ -4,6 +4,12 @@
 
 namespace fastmva {
 
+namespace {
+// Each step on a row goes through all its stages on this many slots, while they are in the cache.
+constexpr Index kRange = 1024;
+constexpr int kWord = 64;
+}  // namespace
+
 LiveMatrix::LiveMatrix(const Source& source, const std::vector<double>& sizes, Job& job,
                        double allowance, double* spare, Index spare_size)
     : source_(source),
@@ -14,6 +20,7 @@ LiveMatrix::LiveMatrix(const Source& source, const std::vector<double>& sizes, J
       rows_(count_),
       births_(count_),
       slots_(count_),
+      floors_(count_ + kScanStep),
       clusters_(index_range(0, count_)),
       unmerged_(clusters_),
       slot_births_(count_),
@@ -22,48 +29,87 @@ LiveMatrix::LiveMatrix(const Source& source, const std::vector<double>& sizes, J
       room_end_(spare + spare_size),
       allowance_(max(allowance, 8 * kFewestRows * count_)) {
   std::copy(clusters_.begin(), clusters_.end(), slots_.begin());
-  slot_births_.resize(count_ + kScanStep, kInfinity);
+  slot_births_.resize(count_ + kWord, kInfinity);
   sizes_.resize(count_ + kScanStep, 1);
 }
 
+// Calls prepare(first, last, tile) on each range of slots, and then finds the least of `row`.
+template <class Prepare>
+Neighbour LiveMatrix::scan(const double* row, double born_before, double cycles, Prepare prepare) {
+  const double* births = slot_births_.data();
+  nearest_in_range_.resize(divide_up(width(), kRange));
+  job_.team.run_ranges(width(), kRange, cycles, [&](Index first, Index last, int worker) {
+    prepare(first, last, tiles_[worker]);
+    nearest_in_range_[first / kRange] = argmin(first, last, [&](Index k) {
+      return select(load(births + k) < born_before, load(row + k), splat(kInfinity));
+    });
+  });
+  Neighbour near{kInfinity, kNone};
+  for (const Neighbour& found : nearest_in_range_)
+    if (found.distance < near.distance) near = {found.distance, clusters_[found.item]};
+  return near;
+}
+
 Neighbour LiveMatrix::nearest(Index cluster) {
-  double* row = current_row(cluster);
-  row[slot(cluster)] = kInfinity;
-  return scan(row, kInfinity);
+  if (births_[cluster] == step_ && step_ > 0 && nearest_to_newest_.item != kNone &&
+      is_live(nearest_to_newest_.item))
+    return nearest_to_newest_;
+  const Update update = begin_update(cluster);
+  const Neighbour near =
+      scan(update.values, kInfinity, cycles(update),
+           [&](Index first, Index last, Tile& tile) { apply(update, first, last, tile); });
+  end_update(update);
+  return near;
 }
 
 Neighbour LiveMatrix::nearest_older(Index cluster) {
-  if (births_[cluster] > 0) return scan(rearranged_row(cluster), births_[cluster]);
-  // The source holds these entries side by side.
-  const auto later = std::upper_bound(unmerged_.begin(), unmerged_.end(), cluster);
-  const Items others = Items(unmerged_).slice(later - unmerged_.begin(), width());
-  double* row = new_row();
-  read_row(source_, cluster, others, row, tiles_, job_.team);
-  std::fill(row + others.size(), row + round_up(others.size(), kScanStep), kInfinity);
-  const Neighbour near = argmin(0, others.size(), [&](Index k) { return load(row + k); });
-  unused_rows_.push_back(row);
-  return {near.distance, near.item == kNone ? kNone : others[near.item]};
+  if (births_[cluster] == step_ && step_ > 0) return nearest_to_newest_;
+  if (births_[cluster] > 0) {
+    Update update = begin_update(cluster);
+    const std::int32_t as_of = std::exchange(update.old.as_of, step_);  // younger ones do not count
+    const Neighbour near =
+        scan(update.values, births_[cluster], cycles(update),
+             [&](Index first, Index last, Tile& tile) { apply(update, first, last, tile); });
+    end_update(update);
+    rows_[cluster].as_of = as_of;
+    return near;
+  }
+  return nearest_unmerged_after(cluster);
 }
 
-Neighbour LiveMatrix::scan(const double* row, double born_before) const {
-  const double* births = slot_births_.data();
-  const Neighbour near = argmin(0, width(), [&](Index k) {
-    return select(load(births + k) < born_before, load(row + k), splat(kInfinity));
+// The source holds these entries side by side.
+Neighbour LiveMatrix::nearest_unmerged_after(Index unit) {
+  Neighbour near{kInfinity, kNone};
+  for_each_tile(source_, {&unit, 1}, tiles_[0], [&](Items, Index left, Index right) {
+    const double *row = tiles_[0].row(0), *floors = floors_.data();
+    const Neighbour found = argmin(max(left, unit + 1), right, [&](Index j) {
+      return max(load_first(row + j, max<Index>(right - j, 0), kInfinity), load(floors + j));
+    });
+    if (found.distance < near.distance) near = found;
   });
-  return {near.distance, near.item == kNone ? kNone : clusters_[near.item]};
+  return near;
 }
 
 void LiveMatrix::merge(Index a, Index b, double distance) {
-  const double *row_a = current_row(a), *sizes = sizes_.data();
-  double* row_b = current_row(b);
-  const Index slots = width();
-  job_.rule.with_update(sizes[slot(a)], sizes[slot(b)], distance, [&](auto update) {
-    for (Index k = 0; k < slots; k += kLanes)
-      store(row_b + k, update(load(row_a + k), load(row_b + k), load(sizes + k)));
+  const Update x = begin_update(a), y = begin_update(b);
+  const double *sizes = sizes_.data(), work = cycles(x) + cycles(y);
+  const double size_a = sizes[slot(a)], size_b = sizes[slot(b)];
+  nearest_to_newest_ = scan(y.values, kInfinity, work, [&](Index first, Index last, Tile& tile) {
+    apply(x, first, last, tile);
+    apply(y, first, last, tile);
+    job_.rule.with_update(size_a, size_b, distance,
+                          [&, to = y.values, from = x.values](auto update) {
+                            for (Index k = first; k < last; k += kLanes)
+                              store(to + k, update(load(from + k), load(to + k), load(sizes + k)));
+                          });
+    for (const Index own : {slot(a), slot(b)})
+      if (first <= own && own < last) y.values[own] = kInfinity;
   });
-  sizes_[slot(b)] += sizes[slot(a)];
+  end_update(x), end_update(y);
+  sizes_[slot(b)] = size_a + size_b;
   forget(b);
-  by_age_.push_back(static_cast<std::int32_t>(b));
+  ++merged_;
+  born_at_.push_back(b);
   slot_births_[slot(b)] = rows_[b].as_of = births_[b] = ++step_;
   retire(a);
 }
@@ -74,22 +120,18 @@ void LiveMatrix::retire(Index cluster, double) {
   births_[cluster] = kGone;
   slot_births_[slot(cluster)] = kInfinity;
   job_.team.set_progress(1 - double(live_) * live_ / count_ / count_);
-  if (--live_ < width() - max<Index>(width() / 8, 32)) close_gaps();
+  if (--live_ < width() - max<Index>(width() / 5, 64)) close_gaps();
 }
 
 void LiveMatrix::set_aside(Index cluster) {
   if (births_[cluster] == 0 && rows_[cluster].values)
-    unused_rows_.push_back(std::exchange(rows_[cluster].values, nullptr));
+    unused_rows_.push_back(std::exchange(rows_[cluster], Row{}).values);
 }
 
-// Takes a cluster off the list that it is on. An unmerged one hands its slots to a neighbour,
-// whose entry is fetched anyway.
+// An unmerged cluster hands its slots to a neighbour, whose entry is fetched anyway.
 void LiveMatrix::forget(Index cluster) {
-  if (births_[cluster] > 0) {
-    const auto is_older = [&](Index other) { return births_[other] < births_[cluster]; };
-    by_age_.erase(std::partition_point(by_age_.begin(), by_age_.end(), is_older));
-    return;
-  }
+  if (births_[cluster] > 0) return void(--merged_);
+  floors_[cluster] = kInfinity;
   Index first = slot(cluster), last = first;
   while (first > 0 && unmerged_[first - 1] == cluster) --first;
   while (last < width() && unmerged_[last] == cluster) ++last;
@@ -108,38 +150,70 @@ void LiveMatrix::close_gaps() {
     slot_births_[kept] = slot_births_[old], sizes_[kept++] = sizes_[old];
   }
   clusters_.resize(kept), unmerged_.resize(kept);
-  std::fill_n(&slot_births_[kept], kScanStep, kInfinity);
+  std::fill_n(&slot_births_[kept], kWord, kInfinity);
 }
 
-double* LiveMatrix::rearranged_row(Index cluster) {
-  Row& row = rows_[cluster];
-  if (row.layout != layout_) {
-    const std::int32_t* old_slots = &slots_[row.layout * count_];
-    for (Index k = 0; k < width(); ++k) row.values[k] = row.values[old_slots[clusters_[k]]];
-    row.layout = layout_;
-  }
-  return row.values;
+LiveMatrix::Update LiveMatrix::begin_update(Index cluster) {
+  const Row& row = rows_[cluster];
+  return {cluster, row, row.values && row.layout == layout_ ? row.values : new_row()};
 }
 
-double* LiveMatrix::current_row(Index cluster) {
-  Row& row = rows_[cluster];
-  if (!row.values) {
-    row = {new_row(), layout_, 0};
-    read_row(source_, cluster, unmerged_, row.values, tiles_, job_.team);
-  }
-  double* values = rearranged_row(cluster);
-  const auto is_known = [&](Index other) { return births_[other] <= row.as_of; };
-  const Index known =
-      std::partition_point(by_age_.begin(), by_age_.end(), is_known) - by_age_.begin();
-  const Index newer = by_age_.size() - known;
-  job_.team.run_ranges(newer, 256, 8.0 * newer, [&](Index k, Index last, int) {
-    for (; k < last; ++k) {
-      const Index other = by_age_[known + k];
-      values[slot(other)] = rows_[other].values[slot(cluster, rows_[other].layout)];
+double LiveMatrix::cycles(const Update& update) const {
+  const double from_source = update.old.values ? 0 : (live_ - merged_) * source_.cycles_in_row();
+  const double from_younger = min<Index>(merged_, step_ - update.old.as_of);
+  return width() / 8.0 + from_source + from_younger * (count_ > kCachedItems ? 10 : 2);
+}
+
+// Visits the slots in a range whose clusters are live, and were born after a step.
+template <class Visit>
+FASTMVA_INLINE void LiveMatrix::for_each_younger(Index step, Index first, Index last,
+                                                 Visit visit) const {
+  if (step_ - step < 8) {
+    for (++step; step <= step_; ++step) {
+      const Index cluster = born_at_[step];
+      if (births_[cluster] == step && first <= slot(cluster) && slot(cluster) < last)
+        visit(slot(cluster));
     }
+    return;
+  }
+  const Vec then = splat(double(step)), never = splat(kInfinity);
+  for (; first < last; first += kWord) {
+    std::uint64_t younger = 0;
+    FASTMVA_UNROLL
+    for (int k = 0; k < kWord; k += kLanes) {
+      const Vec births = load(&slot_births_[first + k]);
+      younger |= std::uint64_t{lanes_below(then, births) & lanes_below(births, never)} << k;
+    }
+    for_each_bit(younger, [&](int k) { visit(first + k); });
+  }
+}
+
+void LiveMatrix::apply(const Update& update, Index first, Index last, Tile& tile) const {
+  const Row old = update.old;
+  double* values = update.values;
+  const std::int32_t* own_slots = &slots_[update.cluster];
+  const double* entries[kRange];
+  Index places[kRange], count = 0;
+  for_each_younger(old.as_of, first, last, [&](Index k) {
+    const Row& holder = rows_[clusters_[k]];
+    prefetch_far(entries[count] = holder.values + own_slots[holder.layout * count_]);
+    places[count++] = k;
   });
-  row.as_of = step_;
-  return values;
+
+  if (!old.values) {
+    source_.read_row(update.cluster, Items(unmerged_).slice(first, last), values + first, tile);
+  } else if (old.values != values) {
+    const std::int32_t* old_slots = &slots_[old.layout * count_];
+    for (Index k = first; k < last; ++k) values[k] = old.values[old_slots[clusters_[k]]];
+  }
+  for (Index m = 0; m < count; ++m) values[places[m]] = *entries[m];
+  if (const Index own = slot(update.cluster); first <= own && own < last) values[own] = kInfinity;
+}
+
+void LiveMatrix::end_update(const Update& update) {
+  if (update.old.values && update.old.values != update.values)
+    unused_rows_.push_back(update.old.values);
+  rows_[update.cluster] = {update.values, layout_, step_};
 }
 
 // Layouts only narrow, so any row that was given up is long enough.
@@ -152,7 +226,8 @@ double* LiveMatrix::new_row() {
   // An odd number of cache lines, so that a column spreads over the cache's sets.
   const Index length = round_up(width(), max<Index>(kScanStep, 16)) + 8;
   if (room_end_ - room_ < length) {
-    const double wanted = std::min({8.0 * length * (live_ / 4 + 2), 8e6, allowance_ - bytes_});
+    const double wanted =
+        std::min({8.0 * length * (live_ / 4 + 2), 0x1p23 - 8 * length, allowance_ - bytes_});
     const Index size = round_up(static_cast<Index>(max(wanted, 8.0) / 8), length);
     job_.memory.take(8.0 * size);
     bytes_ += 8.0 * size;

@@ -45,25 +45,43 @@ class LiveMatrix {
   Index slot(Index cluster) const { return slot(cluster, layout_); }
   Index width() const { return clusters_.size(); }
 
-  double* current_row(Index cluster);
-  double* rearranged_row(Index cluster);
+  // How to bring a row up to date, in any order of its slots.
+  struct Update {
+    Index cluster;
+    Row old;
+    double* values;
+  };
+  Update begin_update(Index cluster);
+  void apply(const Update& update, Index first, Index last, Tile& tile) const;
+  void end_update(const Update& update);
+  template <class Visit>
+  void for_each_younger(Index step, Index first, Index last, Visit visit) const;
+
+  template <class Prepare>
+  Neighbour scan(const double* row, double born_before, double cycles, Prepare prepare);
+  double cycles(const Update& update) const;
+  Neighbour nearest_unmerged_after(Index unit);
+
   double* new_row();
   void forget(Index cluster);
   void close_gaps();
-  Neighbour scan(const double* row, double born_before) const;
 
   const Source& source_;
   Job& job_;
   PerWorker<Tile> tiles_;
   const Index count_;
   Index live_;
+  Index merged_ = 0;  // of the live clusters
   std::int32_t step_ = 0, layout_ = 0;
+  std::vector<Index> born_at_{kNone};  // each step
+  Neighbour nearest_to_newest_{};
+  std::vector<Neighbour> nearest_in_range_;
 
   // By cluster.
   std::vector<Row> rows_;
   std::vector<std::int32_t> births_;  // 0 for one that never merged
   std::vector<std::int32_t> slots_;   // in each layout so far
-  std::vector<std::int32_t> by_age_;  // the live merged clusters
+  std::vector<double> floors_;        // 0 while it is live and unmerged, and then infinite
 
   // By slot.
   std::vector<Index> clusters_;

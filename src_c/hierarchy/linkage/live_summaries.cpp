@@ -18,7 +18,7 @@ LiveSummaries::LiveSummaries(Summaries& summaries, Team& team)
       births_(summaries.count()),
       traits_(summaries.traits()),
       bounds_(round_up(summaries.count(), kBlock)),
-      query_(summaries.columns()) {
+      query_(summaries.columns() + kLanes) {
   births_.resize(bounds_.size(), kNever);
   traits_.resize(bounds_.size(), 1);
 }

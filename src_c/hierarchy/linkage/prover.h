@@ -52,13 +52,16 @@ class Prover {
     const Shortlist& list = shortlists_.lists[owner];
     for (++visit_; list.rivals[0].unit != kNone;) {
       const Rival first = list.rivals[0];
-      if (is_exact(first))
+      if (is_exact(first)) {
+        if (job_.refuses_ties) job_.require_gap(list.distances[0], runner_up(owner));
         return {list.distances[0], clusters_[first.unit].is_waiting ? kNone : first.unit};
+      }
       const Index other = sets_.find(first.unit);
       const bool is_new = std::exchange(clusters_[other].visit, visit_) != visit_;
       replace_first(owner, other, is_new ? exact_.distance(owner, other) : kInfinity);
     }
-    return {shortlists_.radii[owner], kNone};
+    // A bound that just reaches the previous member's distance would pass for a proof.
+    return {shortlists_.radii[owner] * (job_.refuses_ties ? 1 - 1e-9 : 1), kNone};
   }
 
   void merge(Index a, Index b, double distance) {
@@ -112,6 +115,14 @@ class Prover {
   };
 
   bool is_exact(Rival rival) const { return clusters_[rival.unit].members == rival.members; }
+
+  // A bound on all but the first in the list.
+  double runner_up(Index owner) {
+    const Shortlist& list = shortlists_.lists[owner];
+    for (int k = 1; k < kLength && list.rivals[k].unit != kNone; ++k)
+      if (sets_.find(list.rivals[k].unit) != list.rivals[0].unit) return list.distances[k];
+    return shortlists_.radii[owner];
+  }
 
   void replace_first(Index owner, Index other, double distance) {
     Shortlist& list = shortlists_.lists[owner];

@@ -20,18 +20,19 @@ class RescaledSource final : public Source {
     tile.make_room(rows.size(), left, right);
     for (Index r = 0; r < rows.size(); ++r) {
       const Index from = is_computed() ? left : max(left, rows[r] + 1);
-      apply(given.row(r) + from, right - from, tile.own_row(r) + from);
+      const double* next_row = given.row(min(r + 1, rows.size() - 1));
+      apply(given.row(r) + from, right - from, tile.own_row(r) + from, next_row + from);
     }
   }
 
   void read_pairs(Items a, Items b, double* out, Tile& tile) const override {
     source_.read_pairs(a, b, out, tile.workspace<Tile>());
-    apply(out, a.size(), out);
+    apply(out, a.size(), out, out);
   }
 
   void read_row(Index item, Items others, double* out, Tile& tile) const override {
     source_.read_row(item, others, out, tile.workspace<Tile>());
-    apply(out, others.size(), out);
+    apply(out, others.size(), out, out);
   }
 
   std::unique_ptr<Source> subset(Items items, Team& team) const override {
@@ -43,10 +44,11 @@ class RescaledSource final : public Source {
 
  private:
   // A negative entry stays negative, however small, for the check that follows.
-  void apply(const double* from, Index count, double* to) const {
+  void apply(const double* from, Index count, double* to, const double* ahead) const {
     const double scale = scale_;
     const bool squares = squares_;
     for (Index k = 0; k < count; k += kLanes) {
+      prefetch_far(ahead + k);
       const Vec given = load_first(from + k, count - k), scaled = given * scale;
       store_first(to + k, count - k,
                   select(given < 0.0, given, squares ? scaled * scaled : scaled));

@@ -28,8 +28,8 @@ class Strip {
     transpose(square);
   }
 
-  // Folds in the entries of the groups `rows` with units [from, to). Of a stored source, that is
-  // those right of its diagonal.
+  // Folds in the entries of the ascending groups `rows` with units [from, to). Of a stored source,
+  // that is those right of its diagonal.
   template <class Fold>
   void add(const Source& source, const Groups& groups, Items rows, Index from, Index to,
            Precision precision, Team& team) {
@@ -40,16 +40,20 @@ class Strip {
 
     for (Index left = from / Tile::kAlignment * Tile::kAlignment; left < to; left += width) {
       const Index right = min(to, left + width);
-      for (Index first = 0; first < Index(units_.size()); first += Tile::kMaxRows) {
-        const Items some =
-            Items(units_).slice(first, min<Index>(units_.size(), first + Tile::kMaxRows));
+      const Index reaching =
+          source.is_computed()
+              ? units_.size()
+              : std::lower_bound(units_.begin(), units_.end(), right - 1) - units_.begin();
+      for (Index first = 0; first < reaching; first += Tile::kMaxRows) {
+        const Items some = Items(units_).slice(first, min(reaching, first + Tile::kMaxRows));
         if (source.is_computed()) team.checkpoint();
         precision == Precision::kExact ? source.read(some, left, right, tile_)
                                        : source.screen(some, left, right, tile_);
         for (Index r = 0; r < some.size(); ++r) {
           const Index start = max(max(left, from), source.is_computed() ? 0 : some[r] + 1);
-          add_row<Fold>(tile_.row(r), groups.weights[some[r]], groups.weights.data(), start, right,
-                        &sums_[owners_[first + r] * stride] - left);
+          const double* next_row = r + 1 < some.size() ? tile_.row(r + 1) : tile_.row(0) + width;
+          add_row<Fold>(tile_.row(r), next_row, groups.weights[some[r]], groups.weights.data(),
+                        start, right, &sums_[owners_[first + r] * stride] - left);
         }
       }
       for (Index r = 0; r < rows.size(); r += kLanes)
@@ -60,21 +64,26 @@ class Strip {
 
  private:
   void list_members(const Groups& groups, Items rows) {
-    units_.clear(), owners_.clear();
-    for (Index r = 0; r < rows.size(); ++r)
-      for (const Index unit : groups.of(rows[r])) units_.push_back(unit), owners_.push_back(r);
+    units_.clear();
+    for (const Index group : rows)
+      units_.insert(units_.end(), groups.of(group).begin(), groups.of(group).end());
+    std::sort(units_.begin(), units_.end());
+    owners_.clear();
+    for (const Index unit : units_)
+      owners_.push_back(std::lower_bound(rows.begin(), rows.end(), groups.labels[unit]) -
+                        rows.begin());
   }
 
   template <class Fold>
-  static void add_row(const double* row, double weight, const double* weights, Index j, Index end,
-                      double* sums) {
+  static void add_row(const double* row, const double* next_row, double weight,
+                      const double* weights, Index j, Index end, double* sums) {
     const auto add = [&](Vec entries) {
       store(sums + j,
             Fold::combine(load(sums + j), Fold::weigh(weight, load(weights + j), entries)));
     };
     if (const Index ragged = min(end - j, -j & (kLanes - 1)); ragged > 0)
       add(load_first(row + j, ragged)), j += ragged;
-    for (; j + kLanes <= end; j += kLanes) add(load(row + j));
+    for (; j + kLanes <= end; j += kLanes) prefetch_far(next_row + j), add(load(row + j));
     if (j < end) add(load_first(row + j, end - j));
   }
 

@@ -37,6 +37,10 @@ class Summaries {
   FASTMVA_INLINE V weigh(V squared, V trait_a, V trait_b) const {
     return method_ == Method::kWard ? squared / (trait_a + trait_b) : squared + (trait_a + trait_b);
   }
+  // The same, solved for the squared distance.
+  InnerProducts<float>::Reach reach(double radius, double trait) const {
+    return {radius, method_ == Method::kWard ? trait : 0.5, method_ == Method::kWard ? 0 : trait};
+  }
   // The trait that makes `weigh` least.
   double nearest_trait() const;
 

@@ -1,6 +1,6 @@
 #include "hierarchy/neighbours/shortlists.h"
 
-#include "distance/entry_check.h"
+#include "distance/sieve.h"
 
 namespace fastmva {
 
@@ -8,56 +8,85 @@ namespace {
 
 constexpr Index kBlock = Tile::kMaxRows;
 
+// Any radius is sound, and one that starts near its end spares a list most of its insertions. The
+// third nearest in a sample of 1 in 24 has some 70 units within it, and seldom fewer than 16.
+std::vector<double> guess_radii(const Source& source, double limit, Team& team) {
+  constexpr Index kStride = 24, kRank = 3;
+  std::vector<Index> sample;
+  for (Index first = 0; first + kStride <= source.size(); first += kStride)
+    sample.push_back(first + (first * 2654435761 >> 16) % kStride);  // in step with no cycle
+
+  std::vector<double> radii(source.size());
+  PerWorker<Tile> tiles(team);
+  const Index width = min<Index>(source.width(), 1024);
+  team.run_ranges(source.size(), width, source.cycles_per_sweep() / kStride,
+                  [&](Index left, Index right, int worker) {
+                    std::vector<double> least(kRank * (width + kLanes), kInfinity);
+                    const auto of_rank = [&](Index rank, Index j) {
+                      return &least[rank * (width + kLanes) + j - left];
+                    };
+                    const Index above =
+                        std::lower_bound(sample.begin(), sample.end(), right - 1) - sample.begin();
+                    for (Index first = 0; first < above; first += kBlock) {
+                      const Items rows = Items(sample).slice(first, min(above, first + kBlock));
+                      source.screen(rows, left, right, tiles[worker]);
+                      for (Index r = 0; r < rows.size(); ++r)
+                        for (Index j = max(left, rows[r] + 1); j < right; j += kLanes) {
+                          prefetch_far(tiles[worker].row(min(r + 1, rows.size() - 1)) + j);
+                          Vec entries = load_first(tiles[worker].row(r) + j, right - j, kInfinity);
+                          for (Index rank = 0; rank < kRank; ++rank) {
+                            const Vec kept = load(of_rank(rank, j));
+                            store(of_rank(rank, j), min(entries, kept));
+                            entries = max(entries, kept);
+                          }
+                        }
+                      team.checkpoint();
+                    }
+                    for (Index j = left; j < right; ++j)
+                      radii[j] = min(*of_rank(kRank - 1, j) * (1 + 0x1p-40) + 0x1p-1000, limit);
+                  });
+  return radii;
+}
+
 // What one worker has seen.
 class Collector {
  public:
   bool has_started() const { return found_.count() > 0; }
 
-  void start(Index count, double radius, bool is_exact) {
-    found_ = Shortlists(count);
-    for (Index i = 0; i < count; ++i) found_.lists[i].clear(found_.radii[i] = radius);
+  void start(const std::vector<double>& radii, bool is_exact) {
+    found_ = Shortlists(radii.size());
+    for (Index i = 0; i < found_.count(); ++i) found_.lists[i].clear(found_.radii[i] = radii[i]);
+    sieve_.radii = found_.radii.data();
     members_ = is_exact ? 1 : Rival::kBound;
   }
 
-  // Few entries get on a list, so vectors only look for them.
-  void scan(Index i, Index j, Index end, const double* row) {
-    constexpr int kStep = 4 * kLanes;
-    const double* radii = found_.radii.data();
-    EntryCheck check = check_;
-    for (; j + kStep <= end; j += kStep) {
-      const Vec own = splat(radii[i]);
-      std::uint64_t hits = 0;
-      FASTMVA_UNROLL
-      for (int k = 0; k < kStep; k += kLanes) {
-        const Vec entries = load(row + j + k);
-        check.add(entries);
-        hits |= std::uint64_t{lanes_below(entries, max(own, load(radii + j + k)))} << k;
-      }
-      for_each_bit(hits, [&](int k) { offer_both(i, j + k, row[j + k]); });
+  void add(const Source& source, Items rows, Index left, Index right) {
+    sieve_.hits.clear();
+    source.sift(rows, left, right, sieve_, tile_);
+    // Which side a hit is for cannot be predicted, so the offers are listed without branches.
+    Sieve::Hit* const offers = offers_.reserve(2 * sieve_.hits.capacity() + 1);
+    Sieve::Hit* end = offers;
+    for (const auto [i, j, entry] : sieve_.hits) {
+      *end = {i, j, entry}, end += entry < found_.radii[i];
+      *end = {j, i, entry}, end += entry < found_.radii[j];
     }
-    check.add(row + j, end - j);
-    for (; j < end; ++j) offer_both(i, j, row[j]);
-    check_ = check;
+    for (const Sieve::Hit* offer = offers; offer < end; ++offer) {
+      found_.lists[offer[min<Index>(8, end - offer - 1)].i].prefetch();
+      if (!(offer->entry < found_.radii[offer->i])) continue;
+      Shortlist& list = found_.lists[offer->i];
+      list.insert(offer->entry, {offer->j, members_});
+      found_.radii[offer->i] = list.last();
+    }
   }
 
   Shortlists& found() { return found_; }
-  double largest() const { return check_.verdict(); }
+  double largest() const { return sieve_.check.verdict(); }
 
  private:
-  FASTMVA_INLINE void offer_both(Index i, Index j, double distance) {
-    offer(i, j, distance);
-    offer(j, i, distance);
-  }
-
-  FASTMVA_INLINE void offer(Index owner, Index unit, double distance) {
-    if (!(distance < found_.radii[owner])) return;
-    Shortlist& list = found_.lists[owner];
-    list.insert(distance, {static_cast<std::int32_t>(unit), members_});
-    found_.radii[owner] = list.last();
-  }
-
   Shortlists found_;
-  EntryCheck check_;
+  Sieve sieve_;
+  Buffer<Sieve::Hit> offers_;
+  Tile tile_;
   std::int32_t members_ = 0;
 };
 
@@ -83,19 +112,17 @@ Shortlists sweep(Source& source, double radius, Team& team) {
   const Index count = source.size(), blocks = divide_up(count, kBlock);
   const bool is_exact = !source.prepare_screen(team);
   const std::vector<Index> units = index_range(0, count);
+  const std::vector<double> radii = guess_radii(source, radius, team);
   PerWorker<Collector> collectors(team);
-  PerWorker<Tile> tiles(team);
   team.run(blocks, source.cycles_per_sweep(), [&](Index block, int worker) {
     Collector& collector = collectors[worker];
-    if (!collector.has_started()) collector.start(count, radius, is_exact);
-    const auto scan = [&](Items rows, Index left, Index right) {
-      for (Index r = 0; r < rows.size(); ++r)
-        collector.scan(rows[r], max(left, rows[r] + 1), right, tiles[worker].row(r));
-      team.checkpoint();
-    };
+    if (!collector.has_started()) collector.start(radii, is_exact);
     const Index first = (blocks - 1 - block) * kBlock;
     const Items rows = Items(units).slice(first, min(count, first + kBlock));
-    for_each_tile(source, rows, tiles[worker], scan, Precision::kScreen);
+    for_each_tile_range(source, rows, [&](Items some, Index left, Index right) {
+      collector.add(source, some, left, right);
+      team.checkpoint();
+    });
     collector.largest();
   });
 

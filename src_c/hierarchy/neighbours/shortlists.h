@@ -26,6 +26,11 @@ struct alignas(64) Shortlist {
     std::fill_n(rivals, kLength, Rival{kNone, Rival::kBound});
   }
 
+  void prefetch() const {
+    for (std::size_t byte = 0; byte < sizeof *this; byte += 64)
+      fastmva::prefetch(reinterpret_cast<const char*>(this) + byte);
+  }
+
   double last() const { return distances[kLength - 1]; }
 
   // `distance` is below `last()`, and goes after its equals. Branches would be unpredictable here.

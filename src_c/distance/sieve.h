@@ -1,0 +1,23 @@
+// Picks out the few entries that lie within the radius of either of their items.
+#pragma once
+
+#include "distance/entry_check.h"
+
+namespace fastmva {
+
+struct Sieve {
+  struct Hit {
+    std::int32_t i, j;
+    double entry;  // or a bound, as from Source::screen
+  };
+
+  const double* radii;  // by item
+  std::vector<Hit> hits;
+  EntryCheck check;  // sees every entry that could be invalid
+
+  FASTMVA_INLINE void add(Index i, Index j, double entry) {
+    hits.push_back({static_cast<std::int32_t>(i), static_cast<std::int32_t>(j), entry});
+  }
+};
+
+}  // namespace fastmva
