@@ -5,7 +5,6 @@ Run it as `python -m asv_bench.compare [PATTERN]` on an otherwise idle machine.
 
 import argparse
 import itertools
-import math
 import multiprocessing
 import re
 import statistics
@@ -22,28 +21,26 @@ from asv_bench.suites.workloads import all_workloads
 
 #: Lets the idle threads of a peer's BLAS or OpenMP stop spinning before the next contestant runs.
 REST_SECONDS = 0.15
-
-
-def best_time(call: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> float:
-    """The least time of as many calls as start within `seconds`."""
-    best, deadline = math.inf, time.perf_counter() + seconds
-    while (start := time.perf_counter()) < deadline:
-        call(*arguments)
-        best = min(best, time.perf_counter() - start)
-    return best
+PATIENCE = 3.0
 
 
 def race(call: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> tuple[Any, float]:
-    """A call's result and its best time. One that outlasts `seconds` is not repeated."""
+    """A call's result and its best time.
+
+    It is repeated for `seconds`, and at least three times unless the runs have taken `PATIENCE`.
+    """
     time.sleep(REST_SECONDS)
-    start = time.perf_counter()
-    result = call(*arguments)
-    first = time.perf_counter() - start
-    if isinstance(result, Timed):
-        return result.result, result.seconds
-    if first > 4 * seconds:
-        return result, first
-    return result, min(first, best_time(call, arguments, seconds))
+    times: list[float] = []
+    spent = 0.0
+    while spent < seconds or (len(times) < 3 and spent < PATIENCE):
+        result = None  # frees the last one, outside the timing
+        start = time.perf_counter()
+        result = call(*arguments)
+        times.append(time.perf_counter() - start)
+        spent += times[-1]
+        if isinstance(result, Timed):
+            return result.result, result.seconds
+    return result, min(times)
 
 
 def peak_memory(name: str) -> int:

@@ -3,6 +3,7 @@
 #include "hierarchy/linkage/by_summaries.h"
 
 #include "distance/sieve.h"
+#include "hierarchy/linkage/chain.h"
 #include "hierarchy/linkage/closest_pair.h"
 #include "hierarchy/linkage/live_summaries.h"
 #include "hierarchy/linkage/prover.h"

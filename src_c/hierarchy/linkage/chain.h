@@ -8,9 +8,9 @@ namespace fastmva {
 
 // Follows nearest neighbours until two are each other's, joins those, and goes on from there.
 // Among equals it prefers the previous member, as SciPy does. `Clusters` offers
-//   Neighbour nearest(Index)         kNone if the cluster is to take no further part
+//   Neighbour nearest(Index)
 //   void merge(Index a, Index b, double distance)        into b
-//   void retire(Index, double distance)                  none is nearer to it than that
+//   void retire(Index)               nothing is within the limit of it
 //   void set_aside(Index)            a hint that it lies deep in the chain
 //   bool is_full()                   to stop early
 template <class Clusters>
@@ -44,9 +44,9 @@ Merges follow_chain(Clusters& clusters, Index count, double limit, Team& team) {
     Neighbour near = clusters.nearest(top);
     if (chain.size() > 1 && !(near.distance < link)) near = {link, chain[chain.size() - 2].item};
 
-    if (near.item == kNone || !(near.distance < limit)) {
+    if (!(near.distance < limit)) {
       states[pop()] = kGone;
-      clusters.retire(top, near.distance);
+      clusters.retire(top);
     } else if (states[near.item] != kInChain) {
       push(near);
     } else {

@@ -4,6 +4,15 @@
 
 namespace fastmva {
 
+namespace {
+
+struct Pairs {
+  std::vector<Index> lefts, rights;
+  Tile tile;
+};
+
+}  // namespace
+
 Grouping::Grouping(const Source& source, const std::vector<double>& sizes, Method method)
     : source_(source), method_(method), groups_(sizes.size()), members_(sizes.size()) {
   for (Index unit = 0; unit < source.size(); ++unit) {
@@ -12,18 +21,20 @@ Grouping::Grouping(const Source& source, const std::vector<double>& sizes, Metho
   }
 }
 
-double Grouping::distance(Index a, Index b) {
+double Grouping::distance(Index a, Index b, Tile& workspace) const {
   if (a > b) std::swap(a, b);  // the same bits from either side
-  lefts_.clear(), rights_.clear();
+  Pairs& pairs = workspace.workspace<Pairs>();
+  pairs.lefts.clear(), pairs.rights.clear();
   for (Index u = a; u != kNone; u = members_[u].next)
-    for (Index v = b; v != kNone; v = members_[v].next) lefts_.push_back(u), rights_.push_back(v);
-  entries_.resize(lefts_.size());
-  source_.read_pairs(lefts_, rights_, entries_.data(), tile_);
+    for (Index v = b; v != kNone; v = members_[v].next)
+      pairs.lefts.push_back(u), pairs.rights.push_back(v);
+  double* entries = workspace.scratch<double>(pairs.lefts.capacity());
+  source_.read_pairs(pairs.lefts, pairs.rights, entries, pairs.tile);
   return with_fold(method_, [&](auto fold) {
     double total = 0;
-    for (std::size_t k = 0; k < entries_.size(); ++k) {
-      const double left = members_[lefts_[k]].weight, right = members_[rights_[k]].weight;
-      total = fold.combine(total, fold.weigh(left, right, entries_[k]));
+    for (std::size_t k = 0; k < pairs.lefts.size(); ++k) {
+      const double left = members_[pairs.lefts[k]].weight, right = members_[pairs.rights[k]].weight;
+      total = fold.combine(total, fold.weigh(left, right, entries[k]));
     }
     total /= unit_of_weight(a) * unit_of_weight(b);
     return fold.finish(total, groups_[a].size, groups_[a].spread, groups_[b].size,

@@ -74,7 +74,8 @@ class Grouping {
 
   Grouping(const Source& source, const std::vector<double>& sizes, Method method);
 
-  double distance(Index a, Index b);
+  double distance(Index a, Index b, Tile& workspace) const;
+  double cycles() const { return 300 + 8 * source_.cycles_in_row(); }
   void merge(Index a, Index b, double height);
 
   // Leaves out the groups that are finished.
@@ -99,9 +100,6 @@ class Grouping {
   const Method method_;
   std::vector<Group> groups_;
   std::vector<Member> members_;
-  std::vector<Index> lefts_, rights_;
-  std::vector<double> entries_;
-  Tile tile_;
 };
 
 }  // namespace fastmva

@@ -2,6 +2,7 @@
 
 #include "distance/pairwise.h"
 #include "distance/stored.h"
+#include "hierarchy/linkage/chain.h"
 #include "hierarchy/linkage/closest_pair.h"
 #include "hierarchy/linkage/fold.h"
 #include "hierarchy/linkage/live_matrix.h"

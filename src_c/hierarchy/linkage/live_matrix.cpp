@@ -114,7 +114,7 @@ void LiveMatrix::merge(Index a, Index b, double distance) {
   retire(a);
 }
 
-void LiveMatrix::retire(Index cluster, double) {
+void LiveMatrix::retire(Index cluster) {
   forget(cluster);
   if (double* row = std::exchange(rows_[cluster].values, nullptr)) unused_rows_.push_back(row);
   births_[cluster] = kGone;

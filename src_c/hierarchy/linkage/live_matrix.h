@@ -23,7 +23,7 @@ class LiveMatrix {
   Neighbour nearest(Index cluster);
   Neighbour nearest_older(Index cluster);
   void merge(Index a, Index b, double distance);
-  void retire(Index cluster, double distance = 0);
+  void retire(Index cluster);
   void set_aside(Index cluster);
   bool is_full() const {
     return bytes_ >= allowance_ && unused_rows_.size() < 2 && room_end_ - room_ < 2 * width();

@@ -71,7 +71,7 @@ void LiveSummaries::merge(Index a, Index b, double distance) {
   retire(a);
 }
 
-void LiveSummaries::retire(Index cluster, double) {
+void LiveSummaries::retire(Index cluster) {
   const Index gap = slots_[cluster], last = clusters_.size() - 1, moved = clusters_[last];
   products_.replace(gap, summaries_.points()[moved], query_.data());
   slots_[moved] = gap, clusters_[gap] = moved;

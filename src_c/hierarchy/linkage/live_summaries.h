@@ -13,7 +13,7 @@ class LiveSummaries {
   Neighbour nearest(Index cluster) { return scan(cluster, kInfinity); }
   Neighbour nearest_older(Index cluster) { return scan(cluster, births_[slots_[cluster]]); }
   void merge(Index a, Index b, double distance);
-  void retire(Index cluster, double distance = 0);
+  void retire(Index cluster);
   void set_aside(Index) {}
   bool is_full() const { return false; }
 

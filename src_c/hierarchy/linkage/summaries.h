@@ -26,6 +26,8 @@ class Summaries {
   const std::vector<double>& sizes() const { return sizes_; }
 
   double distance(Index a, Index b) const;
+  double distance(Index a, Index b, Tile&) const { return distance(a, b); }
+  double cycles() const { return 50 + columns(); }
   void merge(Index a, Index b, double distance);  // into b
   void keep(Items clusters);                      // in this order
 
