@@ -35,17 +35,17 @@ void sort_by_height(Merges& merges) {
     highest = max(highest, bits(merge));
   }
   int shift = 0;
-  while ((highest - lowest) >> shift >= count) ++shift;
+  while ((highest - lowest) >> shift >= count / 2) ++shift;
   const auto bucket = [&](const Merge& merge) {
     return max<Index>(bits(merge) - lowest, 0) >> shift;
   };
 
-  std::vector<std::int32_t> ends(count + 1);
+  std::vector<std::int32_t> ends(count / 2 + 1);
   for (const Merge& merge : merges) ++ends[bucket(merge) + 1];
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   Buffer<Merge> dealt(count);
   for (const Merge& merge : merges) dealt[ends[bucket(merge)]++] = merge;
-  for (Index b = 0, start = 0; b < count; start = ends[b++])
+  for (Index b = 0, start = 0; b < count / 2; start = ends[b++])
     if (ends[b] - start > 32) std::stable_sort(&dealt[start], dealt.data() + ends[b], is_lower);
   for (Index k = 0; k < count; ++k) {
     Index place = k;

@@ -30,7 +30,9 @@ class Router {
     uses_summaries_ = !follows_scipy_ && has_summaries();
     // Under flexible and Ward, joined copies do not keep the distances of their row.
     const bool keeps_entries = method_ != Method::kFlexible && method_ != Method::kWard;
-    units_ = !follows_scipy_ && spec.table.values && (keeps_entries || uses_summaries_)
+    tree_metric_ = follows_scipy_ ? std::nullopt : tree_metric(spec_);
+    const bool minds_copies = !follows_scipy_ && !(method_ == Method::kSingle && tree_metric_);
+    units_ = minds_copies && spec.table.values && (keeps_entries || uses_summaries_)
                  ? join_duplicates(spec.table, *source_, merges_, team)
                  : Units(source_->size());
   }
@@ -105,7 +107,7 @@ class Router {
 
   Merges spanning_edges(double limit) {
     if (follows_scipy_) return prim(source_->size() <= kSmall ? stored() : *source_, team_);
-    const auto metric = tree_metric(spec_);
+    const auto& metric = tree_metric_;
     if (!metric) return span_by_shortlists(source_of_units(), limit, team_);
     Merges edges = span_by_tree(sort_units(*metric), past(metric->undo(limit)), team_);
     for (Merge& edge : edges) edge.height = metric->finish(edge.height);
@@ -129,7 +131,7 @@ class Router {
     const bool is_singly = follows_scipy_ || !is_reducible(method_) ||
                            (method_ == Method::kWard && source_->is_computed());
     Job job = make_job(exponent, is_geometric(method_) && !(is_singly && method_ == Method::kWard));
-    Shortlists lists = is_singly || exponent ? Shortlists() : list_by_tree(job.limit);
+    Shortlists lists = is_singly || exponent ? Shortlists() : first_lists(job);
     RescaledSource rescaled(source_of_units(), std::ldexp(1.0, exponent), job.rule.on_squares);
     Source& source = exponent || job.rule.on_squares ? rescaled : source_of_units();
     is_singly ? merge_singly(source, units_, job)
@@ -137,16 +139,20 @@ class Router {
     keep(job, exponent);
   }
 
-  Shortlists list_by_tree(double limit) {
-    const auto metric = tree_metric(spec_);
-    if (!metric) return {};
-    const auto as_it_is = [](Index) { return [](Vec norm, Index) { return norm; }; };
-    Shortlists found = search_tree(sort_units(*metric), past(metric->undo(limit)), as_it_is, team_);
-    for (Index k = 0; k < found.count(); ++k) {
-      for (double& distance : found.lists[k].distances) distance = metric->finish(distance);
-      found.radii[k] = found.lists[k].last();
+  // Empty unless there is a quicker way to them than a sweep of the entries that the job works on.
+  Shortlists first_lists(const Job& job) {
+    Shortlists lists;
+    if (job.rule.on_squares) {
+      job.team.set_progress(0, 0.3);
+      lists = sweep(*source_, past(std::sqrt(job.limit)), team_);
+      job.admit(lists.largest * lists.largest);
+      lists.transform([](double distance) { return distance * distance; });
+    } else if (const auto& metric = tree_metric_) {
+      const auto as_it_is = [](Index) { return [](Vec norm, Index) { return norm; }; };
+      lists = search_tree(sort_units(*metric), past(metric->undo(job.limit)), as_it_is, team_);
+      lists.transform([&](double norm) { return metric->finish(norm); });
     }
-    return found;
+    return lists;
   }
 
   KdTree sort_units(TreeMetric metric) {
@@ -200,6 +206,7 @@ class Router {
   const Method method_;
   bool follows_scipy_, uses_summaries_, are_units_sorted_ = false;
   std::unique_ptr<Source> source_, derived_;
+  std::optional<TreeMetric> tree_metric_;
   Buffer<double> matrix_;
   Units units_{0};
   Merges merges_;

@@ -7,12 +7,15 @@ namespace fastmva {
 
 namespace {
 
-constexpr Index kStrip = 8;
+constexpr Index kStrip = 16;
 
 template <class Fold>
 class Folder {
  public:
-  Folder(const Groups& groups, double* condensed) : groups_(groups), condensed_(condensed) {}
+  Folder(const Groups& groups, double* condensed) : groups_(groups), condensed_(condensed) {
+    for (Index group = 0; group < groups.count(); ++group)
+      last_members_.push_back(groups.of(group).back());
+  }
 
   // Groups [g, g + kLanes), from row `r` of the strip, with all the later groups.
   void store_rows(const Strip& strip, Index r, Index g) const {
@@ -35,14 +38,12 @@ class Folder {
     }
   }
 
-  // The same groups with the earlier ones that have a member after theirs.
-  void add_columns(const Strip& strip, Index r, Index g, Items with_several) const {
-    const Index count = min<Index>(kLanes, groups_.count() - g), first_unit = groups_.of(g)[0];
-    for (const Index h : with_several) {
-      if (h >= g + count) break;
-      if (groups_.of(h).back() < first_unit) continue;
-      const Vec parts = Fold::finish(load(strip.totals(r, h)), load(&groups_.sizes[g]), Vec{},
-                                     splat(groups_.sizes[h]), Vec{});
+  // The strip's groups [first, last) with an earlier group h.
+  void add_column(const Strip& strip, Index first, Index last, Index h) const {
+    for (Index g = first; g < last; g += kLanes) {
+      const Index count = min<Index>(kLanes, last - g);
+      const Vec parts = Fold::finish(load(strip.totals(g - first, h)), load(&groups_.sizes[g]),
+                                     Vec{}, splat(groups_.sizes[h]), Vec{});
       double* entries = row(h) + g;
       if (h < g) {
         store_first(entries, count, Fold::combine(load_first(entries, count), parts));
@@ -53,23 +54,36 @@ class Folder {
     }
   }
 
+  // Only the groups with a member after the strip's first have anything to add.
+  void add_columns(const Strip& strip, Index first, Index last,
+                   std::vector<Index>& reaching) const {
+    constexpr Index kAhead = 16;
+    const Index first_unit = groups_.of(first)[0];
+    reaching.resize(last);
+    Index count = 0;
+    for (Index h = 0; h < last; ++h) reaching[count] = h, count += last_members_[h] > first_unit;
+    for (Index k = 0; k < count; ++k) {
+      for (Index g = first; g <= last; g += 8)
+        prefetch_far(row(reaching[min(k + kAhead, count - 1)]) + g);
+      add_column(strip, first, last, reaching[k]);
+    }
+  }
+
  private:
   double* row(Index g) const { return condensed_ + condensed_row(groups_.count(), g); }
 
   const Groups& groups_;
   double* condensed_;
+  std::vector<Index> last_members_;
 };
 
 template <class Fold>
 void fold_by(const Source& source, const Groups& groups, double* condensed, Team& team) {
   const Index count = groups.count();
   const std::vector<Index> all = index_range(0, count);
-  std::vector<Index> with_several;
-  for (const Index group : all)
-    if (groups.of(group).size() > 1) with_several.push_back(group);
-
   const Folder<Fold> folder(groups, condensed);
   PerWorker<Strip> strips(team);
+  PerWorker<std::vector<Index>> scratch(team);
   std::atomic<Index> read{0}, stored{0};  // all the groups before these
   team.run_ranges(
       count, kStrip, source.cycles_per_sweep(), [&](Index first, Index last, int worker) {
@@ -86,8 +100,7 @@ void fold_by(const Source& source, const Groups& groups, double* condensed, Team
         pass_in_turn(read);
         for (Index g = first; g < last; g += kLanes) folder.store_rows(strip, g - first, g);
         pass_in_turn(stored);
-        for (Index g = first; g < last; g += kLanes)
-          folder.add_columns(strip, g - first, g, with_several);
+        folder.add_columns(strip, first, last, scratch[worker]);
       });
 }
 

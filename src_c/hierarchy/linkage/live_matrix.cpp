@@ -191,22 +191,24 @@ FASTMVA_INLINE void LiveMatrix::for_each_younger(Index step, Index first, Index 
 void LiveMatrix::apply(const Update& update, Index first, Index last, Tile& tile) const {
   const Row old = update.old;
   double* values = update.values;
-  const std::int32_t* own_slots = &slots_[update.cluster];
+  // The entries that younger rows hold are sent for first, and arrive while the source is read.
   const double* entries[kRange];
-  Index places[kRange], count = 0;
-  for_each_younger(old.as_of, first, last, [&](Index k) {
-    const Row& holder = rows_[clusters_[k]];
-    prefetch_far(entries[count] = holder.values + own_slots[holder.layout * count_]);
-    places[count++] = k;
-  });
-
+  std::int32_t places[kRange], younger = 0;
+  for_each_younger(old.as_of, first, last,
+                   [&, rows = rows_.data(), clusters = clusters_.data(),
+                    slots = &slots_[update.cluster], count = count_](Index k) {
+                     const Row& holder = rows[clusters[k]];
+                     prefetch_far(entries[younger] = holder.values + slots[holder.layout * count]);
+                     places[younger++] = static_cast<std::int32_t>(k);
+                   });
   if (!old.values) {
     source_.read_row(update.cluster, Items(unmerged_).slice(first, last), values + first, tile);
   } else if (old.values != values) {
     const std::int32_t* old_slots = &slots_[old.layout * count_];
     for (Index k = first; k < last; ++k) values[k] = old.values[old_slots[clusters_[k]]];
   }
-  for (Index m = 0; m < count; ++m) values[places[m]] = *entries[m];
+
+  for (Index m = 0; m < younger; ++m) values[places[m]] = *entries[m];
   if (const Index own = slot(update.cluster); first <= own && own < last) values[own] = kInfinity;
 }
 

@@ -52,17 +52,52 @@ double select_rank(double* keys, Index count, Index rank) {
   return values[rank];
 }
 
+struct Median {
+  double value;
+  Index below;  // how many keys are less
+};
+
+// Among many keys, two quantiles of a sample first bracket it (Floyd and Rivest 1975).
+template <class KeyAt>
+Median find_median(KeyAt key_at, Index count, Index rank, double* room) {
+  double low = -kInfinity, high = kInfinity;
+  if (count > 2000) {
+    const Index sample = static_cast<Index>(4 * std::sqrt(count)), middle = rank * sample / count;
+    const Index margin = static_cast<Index>(1.5 * std::sqrt(sample));
+    const auto quantile = [&](Index place) {
+      for (Index k = 0; k < sample; ++k) room[k] = key_at(k * count / sample);
+      return select_rank(room, sample, place);
+    };
+    low = quantile(middle - margin), high = quantile(middle + margin);
+  }
+  for (;; low = -kInfinity, high = kInfinity) {
+    Index below = 0, within = 0;
+    for (Index k = 0; k < count; ++k) {
+      const double key = room[within] = key_at(k);
+      below += key < low;
+      within += (key >= low) & (key <= high);
+    }
+    if (rank < below || rank >= below + within) continue;
+    std::copy_n(room, within, room + within);
+    const double value = select_rank(room + within, within, rank - below);
+    for (Index k = 0; k < within; ++k) below += room[k] < value;
+    return {value, below};
+  }
+}
+
 }  // namespace
 
 KdTree::KdTree(const Table& table, Items rows, Norm norm, Team& team)
     : columns_(table.columns),
       norm_(norm),
       order_(index_range(0, rows.size())),
-      points_(size() * columns_),
+      points_(root().last * kLeaf * columns_),
       boxes_(2 * root().last * 2 * columns_),
       cuts_(2 * root().last) {
-  for (Index k = 0; k < size(); ++k)
-    for (Index c = 0; c < columns_; ++c) points_[k * columns_ + c] = table.row(rows[k])[c];
+  team.run_ranges(size(), 1 << 16, 4.0 * size() * columns_, [&](Index k, Index last, int) {
+    for (; k < last; ++k) std::copy_n(table.row(rows[k]), columns_, &points_[k * columns_]);
+  });
+  std::fill(points_.data() + size() * columns_, points_.data() + points_.size(), kInfinity);
 
   // Level by level at the top, and then whole subtrees, which fit in the cache.
   constexpr Index kSubtreeLeaves = 512;
@@ -92,9 +127,10 @@ void KdTree::split(Node node, Workspace& workspace) {
   double *points = &points_[first * columns], *low = box(node), *high = low + columns;
   for (Index c = 0; c < columns; c += kLanes) {
     Vec lowest = splat(kInfinity), highest = -lowest;
-    for (Index k = 0; k < count; ++k) {
-      const Vec values = load_first(points + k * columns + c, columns - c);
-      lowest = min(lowest, values), highest = max(highest, values);
+    for (Index k = 0; k < count; k += 2) {
+      const Vec x = load_first(points + k * columns + c, columns - c);
+      const Vec y = load_first(points + min(k + 1, count - 1) * columns + c, columns - c);
+      lowest = min(lowest, min(x, y)), highest = max(highest, max(x, y));
     }
     store_first(low + c, columns - c, lowest);
     store_first(high + c, columns - c, highest);
@@ -105,18 +141,18 @@ void KdTree::split(Node node, Workspace& workspace) {
   for (Index c = 1; c < columns; ++c)
     if (high[c] - low[c] > high[widest] - low[widest]) widest = c;
   const Index on_left = node.middle() * kLeaf - first;
-  double* keys = workspace.keys.reserve(2 * count);
-  for (Index k = 0; k < count; ++k) keys[k] = points[k * columns + widest];
-  const double cut = select_rank(keys, count, on_left);
+  const auto key_at = [=](Index k) { return points[k * columns + widest]; };
+  const auto [cut, below] = find_median(key_at, count, on_left, workspace.keys.reserve(3 * count));
   cuts_[node.number] = {cut, widest};
 
-  Index ties_on_left = on_left;
-  for (Index k = 0; k < count; ++k) ties_on_left -= points[k * columns + widest] < cut;
+  Index ties_on_left = on_left - below;
   double* moved = workspace.points.reserve(count * columns);
   Index* moved_order = workspace.order.reserve(count);
   for (Index k = 0, left = 0, right = on_left; k < count; ++k) {
-    const double key = points[k * columns + widest];
-    const bool goes_left = key == cut ? ties_on_left-- > 0 : key < cut;
+    const double key = key_at(k);
+    const bool is_tied_left = (key == cut) & (ties_on_left > 0),
+               goes_left = (key < cut) | is_tied_left;
+    ties_on_left -= is_tied_left;
     const Index to = right + (left - right) * goes_left;
     left += goes_left, right += !goes_left;
     moved_order[to] = order_[first + k];

@@ -27,10 +27,35 @@ struct TreeMetric {
 };
 std::optional<TreeMetric> tree_metric(const SourceSpec& spec);
 
+// The few nearest so far of each lane's point, ascending. An equal goes after those it equals.
+template <int Count>
+struct NearestInLanes {
+  Vec distances[Count], items[Count];
+
+  explicit NearestInLanes(Vec radii) {
+    std::fill_n(distances, Count, radii);
+    std::fill_n(items, Count, splat(-1.0));
+  }
+
+  FASTMVA_INLINE bool wants(Vec offered) const {
+    return lanes_below(offered, distances[Count - 1]);
+  }
+
+  FASTMVA_INLINE void offer(Vec offered, Index item) {
+    FASTMVA_UNROLL
+    for (int k = Count - 1; k >= 0; --k) {
+      const Vec before = k ? distances[k - 1] : splat(-kInfinity);
+      const Vec entering = select(offered < before, items[max(k - 1, 0)], splat(double(item)));
+      items[k] = select(offered < distances[k], entering, items[k]);
+      distances[k] = min(distances[k], max(before, offered));
+    }
+  }
+};
+
 // Points are numbered in the tree's own order.
 class KdTree {
  public:
-  static constexpr Index kMaxColumns = 12, kLeaf = 16;
+  static constexpr Index kMaxColumns = 12, kLeaf = 32;
 
   // Covers a range of leaves. Nodes are numbered in preorder.
   struct Node {
@@ -53,11 +78,11 @@ class KdTree {
   double cycles_per_search() const { return 50.0 * size() * (1 << columns_); }
 
   // Searches for points [packet, packet + kLanes), nearest boxes first. A node is entered if
-  // enter(node, Vec distance to its box); visit(k, Vec distance) then sees each of its points.
+  // enter(node, Vec least distance); visit(k, Vec distance) then sees its points.
   template <class Enter, class Visit>
   FASTMVA_INLINE void search(Index packet, Enter enter, Visit visit) const {
     if (norm_ == Norm::kSquares)
-      walk(packet, [](Vec sum, Vec gap) { return sum + gap * gap; }, enter, visit);
+      walk(packet, [](Vec sum, Vec gap) { return multiply_add(gap, gap, sum); }, enter, visit);
     if (norm_ == Norm::kSum)
       walk(packet, [](Vec sum, Vec gap) { return sum + abs(gap); }, enter, visit);
     if (norm_ == Norm::kLargest)
@@ -65,6 +90,8 @@ class KdTree {
   }
 
  private:
+  static constexpr int kAtOnce = 8;  // points of a leaf
+
   struct Workspace;
   void split(Node node, Workspace& workspace);
   void split_all(Node node, Workspace& workspace);
@@ -94,10 +121,21 @@ class KdTree {
         to_box = add(to_box, max(max(low[c] - queries[c], queries[c] - high[c]), Vec{}));
       if (!enter(node, to_box)) continue;
       if (node.is_leaf()) {
-        for (Index k = node.first * kLeaf; k < min(size(), node.last * kLeaf); ++k) {
-          Vec distance{};
-          for (Index c = 0; c < columns; ++c) distance = add(distance, queries[c] - point(k)[c]);
-          visit(k, distance);
+        for (Index first = node.first * kLeaf; first < node.last * kLeaf; first += kAtOnce) {
+          Vec distances[kAtOnce] = {};
+          const double* values = point(first);
+          for (Index c = 0; c < columns; ++c) {
+            FASTMVA_UNROLL
+            for (int k = 0; k < kAtOnce; ++k)
+              distances[k] = add(distances[k], queries[c] - values[k * columns + c]);
+          }
+          Vec least = distances[0];
+          FASTMVA_UNROLL
+          for (int k = 1; k < kAtOnce; ++k) least = min(least, distances[k]);
+          if (!enter(node, least)) continue;
+          FASTMVA_UNROLL
+          for (int k = 0; k < kAtOnce; ++k)
+            if (first + k < size()) visit(first + k, distances[k]);
         }
       } else {
         const Cut cut = cuts_[node.number];

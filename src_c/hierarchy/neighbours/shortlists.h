@@ -64,6 +64,15 @@ struct Shortlists {
   Shortlists() = default;
   explicit Shortlists(Index count) : lists(count), radii(count) {}
   Index count() const { return radii.size(); }
+
+  // `change` must keep the order of distances.
+  template <class Change>
+  void transform(Change change) {
+    for (Index i = 0; i < count(); ++i) {
+      for (double& distance : lists[i].distances) distance = change(distance);
+      radii[i] = lists[i].last();
+    }
+  }
 };
 
 // Reads and checks every entry once. Nothing at or beyond `radius` is listed.

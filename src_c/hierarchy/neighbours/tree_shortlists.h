@@ -17,29 +17,17 @@ Shortlists search_tree(const KdTree& tree, double radius, Weighing weighing, Tea
   const auto list_packet = [&](Index packet) {
     const auto weigh = weighing(packet);
     const Vec own = lanewise<Vec>([&](int lane) { return packet + lane; });
-    Vec distances[kLength], units[kLength];
-    std::fill_n(distances, kLength, splat(radius));
-    std::fill_n(units, kLength, splat<double>(kNone));
-    const auto enter = [&](KdTree::Node, Vec to_box) {
-      return lanes_below(weigh(to_box, kNone), distances[kLength - 1]);
-    };
+    NearestInLanes<kLength> nearest(splat(radius));
+    const auto enter = [&](KdTree::Node, Vec least) { return nearest.wants(weigh(least, kNone)); };
     tree.search(packet, enter, [&](Index other, Vec norm) {
-      const Vec unit = splat(double(other));
-      const Vec offered = select(own == unit, splat(kInfinity), weigh(norm, other));
-      if (!lanes_below(offered, distances[kLength - 1])) return;
-      FASTMVA_UNROLL
-      for (int k = kLength - 1; k >= 0; --k) {
-        const Vec before = k ? distances[k - 1] : splat(-kInfinity);
-        const Vec entering = select(offered < before, units[max(k - 1, 0)], unit);
-        units[k] = select(offered < distances[k], entering, units[k]);
-        distances[k] = min(distances[k], max(before, offered));
-      }
+      const Vec offered = select(own == double(other), splat(kInfinity), weigh(norm, other));
+      if (nearest.wants(offered)) nearest.offer(offered, other);
     });
     for (int lane = 0; lane < min<Index>(kLanes, tree.size() - packet); ++lane) {
       Shortlist& list = found.lists[packet + lane];
       for (int k = 0; k < kLength; ++k) {
-        list.distances[k] = distances[k][lane];
-        list.rivals[k] = {static_cast<std::int32_t>(units[k][lane]), 1};
+        list.distances[k] = nearest.distances[k][lane];
+        list.rivals[k] = {static_cast<std::int32_t>(nearest.items[k][lane]), 1};
       }
       found.radii[packet + lane] = list.last();
     }

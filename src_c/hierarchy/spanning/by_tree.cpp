@@ -14,12 +14,14 @@ class Rounds {
         limit_(limit),
         team_(team),
         forest_(tree.size()),
-        nearest_(tree.size(), {0, kNone}),
+        nearest_(tree.size()),
+        known_(tree.size()),
         shortest_(tree.size()),
         node_labels_(2 * tree.root().last) {}
 
   Merges run() {
     const Index count = tree_.size();
+    std::fill_n(nearest_.data(), count, Neighbour{0, kNone});
     do {
       team_.set_progress(1 - std::log(forest_.components()) / std::log(count + 1));
       for (Index label = 0; label < forest_.components(); ++label)
@@ -31,11 +33,21 @@ class Rounds {
       team_.run_ranges(count, 1024, tree_.cycles_per_search(), [&](Index packet, Index last, int) {
         for (; packet < last; packet += kLanes) search(packet);
       });
-    } while (forest_.grow(nearest_) && forest_.components() > 1);
+    } while (forest_.grow({nearest_.data(), count}) && forest_.components() > 1);
     return std::move(forest_.edges());
   }
 
  private:
+  // Finding a few more, a little farther out, spares most points the next round's search.
+  static constexpr int kKept = 3;
+  static constexpr double kOvershoot = 2;
+
+  // A point's nearest in other components, as of its last search. Empty places hold a bound.
+  struct Known {
+    double distance[kKept];
+    std::int32_t item[kKept];
+  };
+
   std::int32_t label(Index k) const { return forest_.labels()[k]; }
 
   // A node has the label of its points if they all agree.
@@ -54,47 +66,62 @@ class Rounds {
 
   // A neighbour that is still outside is still the nearest; otherwise its distance is a bound.
   void recall(Index k) {
-    Neighbour& known = nearest_[k];
-    if (known.item == kNone) return;
-    label(known.item) == label(k) ? void(known.item = kNone) : offer(label(k), known.distance);
+    Known& known = known_[k];
+    if (nearest_[k].item == kNone) return;
+    if (label(nearest_[k].item) != label(k)) return offer(k);
+    int first = 1;
+    while (first < kKept && known.item[first] != kNone && label(known.item[first]) == label(k))
+      ++first;
+    for (int place = 0; place < kKept; ++place) {
+      known.distance[place] = known.distance[min(first + place, kKept - 1)];
+      known.item[place] = first + place < kKept ? known.item[first + place] : std::int32_t{kNone};
+    }
+    publish(k);
+  }
+
+  void publish(Index k) {
+    nearest_[k] = {known_[k].distance[0], known_[k].item[0]};
+    if (nearest_[k].item != kNone) offer(k);
   }
 
   // A lost race leaves a longer edge in place, which only prunes less.
-  void offer(Index component, double length) {
-    std::atomic<double>& shortest = shortest_[component];
-    shortest.store(min(length, shortest.load(std::memory_order_relaxed)),
-                   std::memory_order_relaxed);
-  }
-
-  // Reaches just past the component's shortest edge, so that ties are found whoever runs first.
-  double reach(Index k) const {
-    if (k >= tree_.size() || nearest_[k].item != kNone) return 0;
-    const double shortest = shortest_[label(k)].load(std::memory_order_relaxed);
-    if (nearest_[k].distance > shortest) return 0;
-    return shortest < kInfinity ? bit_cast<double>(bit_cast<Index>(shortest) + 1) : kInfinity;
+  void offer(Index k) {
+    std::atomic<double>& shortest = shortest_[label(k)];
+    const double old = shortest.load(std::memory_order_relaxed);
+    if (nearest_[k].distance < old) shortest.store(nearest_[k].distance, std::memory_order_relaxed);
   }
 
   void search(Index packet) {
-    const Vec reaches = lanewise<Vec>([&](int lane) { return reach(packet + lane); });
+    const auto of_lanes = [&](auto value) {
+      return lanewise<Vec>([&](int lane) { return value(min(packet + lane, tree_.size() - 1)); });
+    };
+    const Vec shortest =
+        of_lanes([&](Index k) { return shortest_[label(k)].load(std::memory_order_relaxed); });
+    const Vec items = of_lanes([&](Index k) { return nearest_[k].item; });
+    // Ties are searched too, so that they fall the same way whichever thread runs first.
+    const auto is_needed =
+        (items < 0.0) & (of_lanes([&](Index k) { return nearest_[k].distance; }) <= shortest);
+    const Vec reaches = select(is_needed, shortest * kOvershoot + 0x1p-1000, Vec{});
     const unsigned searching = lanes_below(Vec{}, reaches);
     if (!searching) return;
-    const Vec own =
-        lanewise<Vec>([&](int lane) { return label(min(packet + lane, tree_.size() - 1)); });
-    Vec best = reaches, found = splat<double>(kNone);
+
+    const Vec own = of_lanes([&](Index k) { return label(k); });
     const auto foreign = [&](double other, Vec distance) {
       return select(own == other, splat(kInfinity), distance);
     };
-    const auto enter = [&](KdTree::Node node, Vec to_box) {
-      return lanes_below(foreign(node_labels_[node.number], to_box), best);
+    NearestInLanes<kKept> found(reaches);
+    const auto enter = [&](KdTree::Node node, Vec least) {
+      return found.wants(foreign(node_labels_[node.number], least));
     };
-    tree_.search(packet, enter, [&](Index other, Vec norm) {
-      const Vec distance = foreign(label(other), norm);
-      found = select(distance < best, splat(double(other)), found);
-      best = min(distance, best);
-    });
+    tree_.search(packet, enter,
+                 [&](Index other, Vec norm) { found.offer(foreign(label(other), norm), other); });
     for_each_bit(searching, [&](int lane) {
-      nearest_[packet + lane] = {best[lane], static_cast<Index>(found[lane])};
-      if (found[lane] != kNone) offer(label(packet + lane), best[lane]);
+      if (packet + lane >= tree_.size()) return;
+      for (int place = 0; place < kKept; ++place) {
+        known_[packet + lane].distance[place] = found.distances[place][lane];
+        known_[packet + lane].item[place] = static_cast<std::int32_t>(found.items[place][lane]);
+      }
+      publish(packet + lane);
     });
   }
 
@@ -102,8 +129,9 @@ class Rounds {
   const double limit_;
   Team& team_;
   Forest forest_;
-  std::vector<Neighbour> nearest_;             // of each point, outside its component
-  std::vector<std::atomic<double>> shortest_;  // of each component's edges so far
+  Buffer<Neighbour> nearest_;  // of each point, outside its component
+  Buffer<Known> known_;
+  Buffer<std::atomic<double>> shortest_;  // of each component's edges so far
   std::vector<std::int32_t> node_labels_;
 };
 
