@@ -2,11 +2,23 @@
 
 import numpy as np
 
+from cpython.buffer cimport (
+    PyBUF_STRIDES,
+    PyBuffer_IsContiguous,
+    PyBuffer_Release,
+    PyObject_GetBuffer,
+)
+
 from fastmva._native._fastmva cimport Call, kernel_table
 from fastmva._native.arrays cimport address, doubles, doubles_out, indices, reals
 
 cdef DistanceKernels* kernels = <DistanceKernels*>kernel_table("distance")
 cdef const char* ANY_NUMBER = "?bBhHiIlLqQefdZ"
+cdef object empty = np.empty, ndarray = np.ndarray, FLOAT64 = np.dtype(np.float64)
+# A larger result is checked against free memory.
+cdef Index MOST_PLAIN_PAIRS = 1_000_000
+# Larger tables of truth values are not worth turning into float64.
+cdef Index MOST_TRUTHS = 4096
 cdef dict FORMS = {
     "as given": <int>RowForm.kAsGiven,
     "finite": <int>RowForm.kFinite,
@@ -95,6 +107,50 @@ def cdist(a, b, Metric metric not None, out):
             call.host, rows, columns, metric.spec, metric.steps, values, is_float32
         )
     return finite
+
+
+def plain_cdist(first, second, Metric metric not None):
+    """The same for two small plain arrays, with the least overhead; None for all else."""
+    cdef Table rows, columns
+    a, b = view_plain(first, &rows), view_plain(second, &columns)
+    if a is None or b is None or rows.columns != columns.columns:
+        return None
+    if rows.rows * columns.rows > MOST_PLAIN_PAIRS:
+        return None
+    out = empty((rows.rows, columns.rows))
+    cdef double* values = doubles_out(out, -1)
+    cdef bint finite
+    cdef Call call = Call("cdist")
+    with call, nogil:
+        finite = kernels.cdist(call.host, rows, columns, metric.spec, metric.steps, values, False)
+    return out if finite else None
+
+
+def plain_rows(data):
+    """A 2-D array of numbers as aligned float64 in C order; None for all else."""
+    cdef Table table
+    return view_plain(data, &table)
+
+
+cdef object view_plain(data, Table* table):
+    if type(data) is not ndarray:
+        return None
+    dtype = data.dtype
+    if dtype is not FLOAT64:
+        kind = dtype.kind
+        if kind not in "biuf" or data.ndim != 2 or (kind == "b" and data.size > MOST_TRUTHS):
+            return None
+        data = data.astype(FLOAT64, "C")
+    cdef Py_buffer view
+    PyObject_GetBuffer(data, &view, PyBUF_STRIDES)
+    cdef bint is_table = view.ndim == 2 and view.len > 0
+    cdef bint is_plain = <size_t>view.buf % 8 == 0 and PyBuffer_IsContiguous(&view, b"C")
+    if is_table:
+        table[0] = Table(<double*>view.buf, view.shape[0], view.shape[1])
+    PyBuffer_Release(&view)
+    if not is_table:
+        return None
+    return data if is_plain else view_plain(data.copy(), table)
 
 
 def transform(values, form, weights=None, double squared_length=1, starts=None):

@@ -78,15 +78,15 @@ def mahalanobis(request: Request) -> Prepared:
     """Euclidean between rows times a root of VI, which is found at a unit diagonal."""
     if (given := request.options.get("VI")) is None:
         origins, units = _standardisation(request)
-        request.cells = [(cells - origins) / units for cells in request.cells]
-        root = _whitening(request.sample(), request.purpose.arguments[0])
+        scores = (stack(request.cells) - origins) / units
+        sample = scores[: len(request.cells[0])] if request.purpose.is_method else scores
+        root = _whitening(sample, request.purpose.arguments[0])
     else:
         units, root = _root_of(read_table(given, "VI").values, request.cells[0].shape[1])
-        request.cells = _rescale(request, units)
+        scores = stack(_rescale(request, units))
     # Unlike BLAS, einsum gives equal rows equal bits.
-    return request.kernel(
-        "euclidean", [np.einsum("ij,jk->ik", rows, root, order="C") for rows in request.cells]
-    )
+    rows, first = np.einsum("ij,jk->ik", scores, root, order="C"), len(request.cells[0])
+    return request.kernel("euclidean", [rows[:first], rows[first:]][: len(request.cells)])
 
 
 def _whitening(scores: Floats, argument: str) -> Floats:

@@ -10,8 +10,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from fastmva._base.tables import FLOAT64, NUMERIC_KINDS
-from fastmva._base.types import Floats
 from fastmva._native import distance as native
 from fastmva._native.distance import Metric
 from fastmva.distance._binary import COEFFICIENTS, ON_BITS
@@ -24,8 +22,6 @@ MetricLike: TypeAlias = str | Callable[..., Any]
 
 WITHIN = Purpose(is_method=False, arguments=("X",))
 BETWEEN = Purpose(is_method=False, arguments=("XA", "XB"))
-#: Larger tables of truth values are not worth turning into float64.
-MOST_TRUTHS = 4096
 KERNELS = {
     **{name: Metric(name, form="finite") for name in (*PLAIN, *ON_BITS)},
     **{name: Metric(f"packed {name}", form="bits") for name in COEFFICIENTS},
@@ -80,7 +76,7 @@ def pdist(
     array([6.])
     """
     kernel = _shortcut(metric, nan_policy, metric_options)
-    if kernel is not None and (rows := _plain_rows(X)) is not None:
+    if kernel is not None and (rows := native.plain_rows(X)) is not None:
         size = len(rows)
         out = make_output(out, (size * (size - 1) // 2,), dtype, rows)
         if native.pdist(native.Source(rows, size, kernel), out):
@@ -121,8 +117,12 @@ def cdist(
     array([[ 5., 10.]])
     """
     kernel = _shortcut(metric, nan_policy, metric_options)
-    if kernel is not None and (a := _plain_rows(XA)) is not None:
-        b = _plain_rows(XB)
+    if kernel is not None and out is None and dtype is np.float64:
+        distances = native.plain_cdist(XA, XB, kernel)
+        if distances is not None:
+            return distances
+    if kernel is not None and (a := native.plain_rows(XA)) is not None:
+        b = native.plain_rows(XB)
         if b is not None and a.shape[1] == b.shape[1]:
             out = make_output(out, (len(a), len(b)), dtype, a, b)
             if native.cdist(a, b, kernel, out):
@@ -146,14 +146,3 @@ def _shortcut(metric: Any, nan_policy: str, options: dict[str, Any]) -> Metric |
     if metric == "minkowski" and len(options) == 1 and "p" in options:
         return Metric(*read_power(options["p"]), None, None, "finite")
     return None
-
-
-def _plain_rows(data: Any) -> Floats | None:
-    if type(data) is not np.ndarray or data.ndim != 2 or not data.size:
-        return None
-    if (dtype := data.dtype) is not FLOAT64:
-        if dtype.kind not in NUMERIC_KINDS or (dtype.kind == "b" and data.size > MOST_TRUTHS):
-            return None
-        return data.astype(FLOAT64, order="C")
-    flags = data.flags
-    return data if flags.c_contiguous and flags.aligned else data.copy()

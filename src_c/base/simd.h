@@ -287,6 +287,16 @@ FASTMVA_INLINE IntVec popcount(IntVec words) {
 
 FASTMVA_INLINE int popcount(std::uint64_t word) { return int(std::bitset<64>(word).count()); }
 
+// x / divisor, where many share a divisor: a fused correction (Markstein 1990) spares the division.
+FASTMVA_INLINE Vec divide(Vec x, Vec divisor, [[maybe_unused]] Vec reciprocal) {
+#if defined(FASTMVA_X86) && defined(__FMA__)
+  const Vec guess = x * reciprocal;
+  return multiply_add(multiply_add(-guess, divisor, x), reciprocal, guess);
+#else
+  return x / divisor;
+#endif
+}
+
 // ---- Across lanes. ----
 
 // Combines the two halves of a vector until one lane is left.

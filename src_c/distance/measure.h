@@ -17,16 +17,28 @@ namespace fastmva {
 template <class RowAt>
 FASTMVA_INLINE void pack_panel(RowAt row_at, Index count, Index columns, double* panel) {
   const double* rows[kLanes];
-  for (int lane = 0; lane < kLanes; ++lane) rows[lane] = row_at(min<Index>(lane, count - 1));
-  for (Index k = 0; k < columns; k += kLanes) {
+  if (count >= kLanes) {
+    FASTMVA_UNROLL
+    for (int lane = 0; lane < kLanes; ++lane) rows[lane] = row_at(lane);
+  } else {
+    for (int lane = 0; lane < kLanes; ++lane) rows[lane] = row_at(min<Index>(lane, count - 1));
+  }
+  // Knowing the `most` that it stores lets the compiler drop the rest of the transposition.
+  const auto pack = [&](Index k, Index width, auto most) {
     Vec square[kLanes];
     FASTMVA_UNROLL
-    for (int lane = 0; lane < kLanes; ++lane)
-      square[lane] = load_first(rows[lane] + k, columns - k);
+    for (int lane = 0; lane < kLanes; ++lane) square[lane] = load_first(rows[lane] + k, width);
     transpose(square);
     FASTMVA_UNROLL
-    for (int lane = 0; lane < kLanes; ++lane)
-      if (k + lane < columns) store(panel + (k + lane) * kLanes, square[lane]);
+    for (int lane = 0; lane < decltype(most)::value; ++lane)
+      if (lane < width) store(panel + (k + lane) * kLanes, square[lane]);
+  };
+  Index k = 0;
+  for (; k + kLanes <= columns; k += kLanes) pack(k, kLanes, std::integral_constant<int, kLanes>());
+  if (const Index rest = columns & (kLanes - 1); rest > kLanes / 2) {
+    pack(k, rest, std::integral_constant<int, kLanes - 1>());
+  } else if (rest > 0) {
+    pack(k, rest, std::integral_constant<int, kLanes / 2>());
   }
 }
 
@@ -189,9 +201,6 @@ std::unique_ptr<Measure> make_measure(const MetricSpec& spec, const Table& a, co
 // The same for dense rows that are not at hand. Unless they are `moderate`, it guards its range.
 std::unique_ptr<Measure> make_measure(std::string_view name, double p, Columns columns,
                                       bool moderate);
-
-// Against so few rows, a pass of its own over the other table costs as much as measuring it.
-inline bool has_few_rows(const Table& table) { return table.rows > 0 && table.rows < 8; }
 
 // Whether differences of these values can be raised to small powers without overflow or underflow.
 bool is_moderate(const Table& table);

@@ -23,9 +23,7 @@ bool is_moderate(const Table& table) {
 std::unique_ptr<Measure> make_measure(const MetricSpec& spec, const Table& a, const Table& b) {
   if (spec.sparse) return make_sparse_measure(spec);
   const bool b_is_in_a = b.values == a.values && b.rows <= a.rows;
-  // Guarding the range gives the same entries, and then costs less than looking.
-  const bool skips_looking = has_few_rows(a) && b.rows > Measure::kWidth;
-  const bool moderate = !skips_looking && is_moderate(a) && (b_is_in_a || is_moderate(b));
+  const bool moderate = is_moderate(a) && (b_is_in_a || is_moderate(b));
   return make_measure(spec.name, spec.p, {a.columns, spec.weights}, moderate);
 }
 

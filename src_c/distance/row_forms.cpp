@@ -36,19 +36,20 @@ void bits_of_values(const double* row, Index columns, double* out) {
   });
 }
 
-Word load_bytes(const unsigned char* from, Index available) {
+// At most 8 of the `available` bytes. Reading on towards the table's `end` is quicker than a loop.
+Word load_bytes(const unsigned char* from, Index available, const unsigned char* end) {
   Word bytes = 0;
-  available >= 8 ? std::memcpy(&bytes, from, 8) : std::memcpy(&bytes, from, available);
-  return bytes;
+  end - from >= 8 ? std::memcpy(&bytes, from, 8) : std::memcpy(&bytes, from, end - from);
+  return available >= 8 ? bytes : bytes & ((Word{1} << 8 * available) - 1);  // little-endian
 }
 
 // The order of the bits in a word does not matter, as long as all rows share it.
-void bits_of_flags(const unsigned char* row, Index columns, double* out) {
+void bits_of_flags(const unsigned char* row, Index columns, const unsigned char* end, double* out) {
   write_bits(divide_up(columns, 64), out, [&](Index word) {
     constexpr Word kLowBits = 0x7f7f7f7f7f7f7f7f;
     Word bits = 0;
     for (Index k = 64 * word; k < min(columns, 64 * word + 64); k += 8) {
-      const Word flags = load_bytes(row + k, columns - k);
+      const Word flags = load_bytes(row + k, columns - k, end);
       bits = bits >> 1 | ((((flags & kLowBits) + kLowBits) | flags) & ~kLowBits);
     }
     return bits;
@@ -63,15 +64,14 @@ class Panel {
 
   // Returns a bit for each row that could take the form; the others become NaN.
   unsigned transform(const RowTransform& how) {
-    // An exact scaling keeps sums and squares in range.
-    const Vec scale = unit_scale(fold([](Vec most, Vec x, Index) { return max(most, abs(x)); }));
-    map([&](Vec x, Index) { return x * scale; });
-    if (how.form == RowForm::kCentred) centre(how.weights);
-    if (how.weights) map([&](Vec x, Index k) { return x * std::sqrt(how.weights[k]); });
-    const bool by_length = how.form == RowForm::kUnit || how.form == RowForm::kCentred;
-    const Vec size = by_length ? sqrt(squared_length() / how.squared_length) : total();
+    Vec size = how.form == RowForm::kUnit && !how.weights ? squared_length() : Vec{};
+    if ((lanes_below(splat(0x1p-600), size) & lanes_below(size, splat(0x1p600))) !=
+        (1u << kLanes) - 1)
+      size = rescaled_size(how);
+    if (how.form == RowForm::kUnit || how.form == RowForm::kCentred)
+      size = sqrt(size / how.squared_length);
     const Vec divisor = select((size > 0.0) & (size < kInfinity), size, splat(kNaN));
-    map([&](Vec x, Index) { return x / divisor; });
+    map([&, reciprocal = 1.0 / divisor](Vec x, Index) { return divide(x, divisor, reciprocal); });
     if (how.form == RowForm::kRootShares) map([](Vec x, Index) { return sqrt(x); });
     if (how.form == RowForm::kEntropy)
       store(cells_ + columns_ * kLanes,
@@ -80,6 +80,15 @@ class Panel {
   }
 
  private:
+  // An exact scaling keeps sums and squares in range.
+  Vec rescaled_size(const RowTransform& how) {
+    const Vec scale = unit_scale(fold([](Vec most, Vec x, Index) { return max(most, abs(x)); }));
+    map([&](Vec x, Index) { return x * scale; });
+    if (how.form == RowForm::kCentred) centre(how.weights);
+    if (how.weights) map([&](Vec x, Index k) { return x * std::sqrt(how.weights[k]); });
+    return how.form == RowForm::kUnit || how.form == RowForm::kCentred ? squared_length() : total();
+  }
+
   // Values are first taken from one of their own, so that a constant row is exactly 0.
   void centre(const double* weights) {
     const Vec origin = load(cells_);
@@ -107,8 +116,9 @@ class Panel {
 
   template <class Change>
   void map(Change change) {
-    for (Index k = 0; k < columns_; ++k)
-      store(cells_ + k * kLanes, change(load(cells_ + k * kLanes), k));
+    double* cells = cells_;
+    for (Index k = 0, columns = columns_; k < columns; ++k)
+      store(cells + k * kLanes, change(load(cells + k * kLanes), k));
   }
 
   double* cells_;
@@ -161,6 +171,8 @@ bool is_finite(const Table& table) {
   IntVec faults{};
   const auto look = [&](Vec values) { faults |= bit_cast<IntVec>(values - values); };
   Index k = 0;
+  for (; k + 2 * kLanes <= count; k += 2 * kLanes)
+    look(0.0 * load(table.values + k) + load(table.values + k + kLanes));
   for (; k + kLanes <= count; k += kLanes) look(load(table.values + k));
   look(load_first(table.values + k, count - k));
   return sum_of(bit_cast<Vec>(faults)) == 0;
@@ -189,6 +201,10 @@ bool transform_rows(const Table& table, const RowTransform& how, double* out, Te
   return all_valid;
 }
 
+bool transform_panel(double* cells, Index columns, RowForm form) {
+  return Panel(cells, columns).transform({form, nullptr, 1, nullptr}) == (1u << kLanes) - 1;
+}
+
 bool transform(const Host& host, const Table& table, const RowTransform& how, double* out) {
   Team team(host, 2.0 * table.rows * table.columns);
   return transform_rows(table, how, out, team);
@@ -198,13 +214,14 @@ void pack(const Host& host, const void* cells, Index rows, Index bytes, bool is_
           double* out) {
   const Index width = columns_in_form(RowForm::kBits, is_packed ? 8 * bytes : bytes);
   const double cycles = 0.3 * rows * bytes;
+  const auto* end = static_cast<const unsigned char*>(cells) + rows * bytes;
   Team(host, cycles)
-      .run_ranges(rows, rows_per_block(bytes), cycles, [&](Index first, Index last, int) {
+      .run_ranges(rows, rows_per_block(bytes), cycles, [=](Index first, Index last, int) {
         for (Index i = first; i < last; ++i) {
           const unsigned char* row = static_cast<const unsigned char*>(cells) + i * bytes;
-          const auto word_at = [&](Index k) { return load_bytes(row + 8 * k, bytes - 8 * k); };
+          const auto word_at = [&](Index k) { return load_bytes(row + 8 * k, bytes - 8 * k, end); };
           is_packed ? write_bits(width - 1, out + i * width, word_at)
-                    : bits_of_flags(row, bytes, out + i * width);
+                    : bits_of_flags(row, bytes, end, out + i * width);
         }
       });
 }

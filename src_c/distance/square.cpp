@@ -13,18 +13,27 @@ template <class T>
 void expand_as(Team& team, const void* from, Index size, void* to) {
   const T* condensed = static_cast<const T*>(from);
   T* square = static_cast<T*>(to);
-  team.run_ranges(size, kBlock, 2.0 * size * size, [&](Index first, Index last, int) {
-    for (Index left = 0; left < last; left += kBlock) {
-      const T* above[kBlock];
-      for (Index k = 0; k < min(kBlock, last - left); ++k)
-        above[k] = condensed + condensed_row(size, left + k);
-      for (Index i = first; i < last; ++i)
-        for (Index k = 0; k < min(kBlock, i - left); ++k) square[i * size + left + k] = above[k][i];
-    }
+  constexpr Index kBand = 256, kLine = 64 / sizeof(T);
+  team.run_ranges(size, kBand, 2.0 * size * size, [&](Index first, Index last, int) {
     for (Index i = first; i < last; ++i) {
       square[i * size + i] = 0;
       const T* row = condensed + (condensed_row(size, i) + i + 1);
       std::copy_n(row, size - i - 1, square + i * size + i + 1);
+    }
+    for (Index left = 0; left < last; left += kLine) {
+      const T* above[2 * kLine];  // the rows for these columns, and for the next
+      for (Index k = 0; k < 2 * kLine; ++k)
+        above[k] = condensed + condensed_row(size, min(left + k, size - 1));
+      for (Index i = max(first, left); i < last; ++i) {
+        prefetch_far(above[kLine + i % kLine] + i);
+        T* out = square + i * size + left;
+        if (i - left < kLine) {
+          for (Index k = 0; k < i - left; ++k) out[k] = above[k][i];
+        } else {
+          prefetch_far(out + 2 * kLine);
+          for (Index k = 0; k < kLine; ++k) out[k] = above[k][i];
+        }
+      }
     }
   });
 }
