@@ -35,7 +35,7 @@ def refuse_negative(counts: Table, argument: str) -> None:
 def line_totals(lines: Any, noun: str, names: Names | None, argument: str = "table") -> Floats:
     """The sum of each row of `lines`, none of which may be empty."""
     with np.errstate(over="ignore"):
-        totals: Floats = lines @ np.ones(lines.shape[1])
+        totals: Floats = np.asarray(lines.sum(axis=1)).ravel()
         if totals.sum() == np.inf:
             raise ValueError(f"{argument} is out of range: its sum is too large. Rescale it.")
     if not totals.all():

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 import numpy as np
 
 from fastmva._base.settings import require_memory
 from fastmva._base.types import Floats
+from fastmva.ordination._blas import serial_blas
 
 EPSILON = float(np.finfo(np.float64).eps)
 #: A pair has converged when its residual is this share of its eigenvalue.
@@ -16,6 +18,12 @@ TOLERANCE = 1e-10
 BLOCKS = 15
 #: Up to this order, LAPACK's whole solution costs less than any shortcut.
 SMALL = 300
+#: Up to this one, BLAS wakes no threads anyway.
+UNTHREADED = 25
+#: Up to this one, they do not hasten the search for a few eigenvalues.
+MOST_SERIAL = 1200
+#: Residuals above this share of the largest eigenvalue have not begun to converge.
+FAR = 1e-2
 
 
 class Eigenpairs(NamedTuple):
@@ -28,11 +36,18 @@ def dense_eigenpairs(matrix: Floats, k: int) -> Eigenpairs:
     if size > max(SMALL, 8 * k):
         from scipy.linalg import eigh
 
-        values, vectors = eigh(matrix, subset_by_index=(size - k, size - 1), check_finite=False)
+        with _threads_for(size, MOST_SERIAL):
+            last = (size - k, size - 1)
+            values, vectors = eigh(matrix, subset_by_index=last, check_finite=False)
         if len(values) == k:  # LAPACK's bisection can lose some of many equal eigenvalues
             return Eigenpairs(values[::-1], vectors[:, ::-1])
-    values, vectors = np.linalg.eigh(matrix)
+    with _threads_for(size, SMALL):
+        values, vectors = np.linalg.eigh(matrix)
     return Eigenpairs(values[::-1][:k], vectors[:, ::-1][:, :k])
+
+
+def _threads_for(size: int, most_serial: int) -> AbstractContextManager[None]:
+    return serial_blas() if UNTHREADED < size <= most_serial else nullcontext()
 
 
 def require_dense_memory(size: int, remedy: str) -> None:
@@ -43,6 +58,7 @@ def is_worth_iterating(size: int, width: int) -> bool:
     return size > max(SMALL, 2 * BLOCKS * width)
 
 
+@serial_blas()
 def lanczos(
     multiply: Callable[[Floats], Floats],
     size: int,
@@ -53,7 +69,7 @@ def lanczos(
     known: Floats | None = None,
     hidden: float = 0,
 ) -> Eigenpairs | None:
-    """The k leading pairs besides the `known` vectors, or None if `steps` products fall short.
+    """The k leading pairs besides the `known` vectors, or None if `steps` products look too few.
 
     Block Lanczos (Golub and Underwood 1977) with full reorthogonalisation and thick restarts (Wu
     and Simon 2000). Unlike one vector, a block of `width` >= k finds every copy of a repeated
@@ -72,7 +88,7 @@ def lanczos(
 
     block = _orthonormalise(noise.random((size, width)) - 0.5, storage[:, :locked])
     used = 0
-    for _ in range(steps):
+    for step in range(steps):
         used += width
         newest = slice(used - width, used)
         basis[:, newest] = block
@@ -89,6 +105,9 @@ def lanczos(
         residuals = np.linalg.norm(remainder @ mixtures[newest, :k], axis=0)
         if (residuals <= np.maximum(TOLERANCE * np.abs(values[:k]), rounding)).all():
             return Eigenpairs(values[:k], basis[:, :used] @ mixtures[:, :k])
+
+        if step >= max(4, steps // 3) and (residuals > FAR * abs(values[0])).any():
+            break
 
         # Noise below the rounding gives new directions to a block that has run out of them.
         remainder += EPSILON * norm / math.sqrt(size) * (noise.random((size, width)) - 0.5)

@@ -44,6 +44,8 @@ class DenseMatrix:
     def gram(self) -> Floats:
         if self.shape[1] <= KERNEL_WIDTH:
             return native.gram(self.values, self.centring)
+        if (self.centring == NO_CENTRING).all():
+            return self.values.T @ self.values
         return sum_of_grams(self.rows(rows).to_array() for rows in strips(*self.shape))
 
     def times(self, vectors: Floats) -> Floats:

@@ -6,6 +6,9 @@ namespace fastmva::scaling {
 
 namespace {
 
+// More distances than this would not stay in the cache, and are measured twice instead.
+constexpr Index kMostKept = 1 << 21;
+
 using Two = Vector<double, 2>;
 
 FASTMVA_INLINE Two load_two(const double* from) { return load<double, 2>(from); }
@@ -29,7 +32,8 @@ MonotoneStress::MonotoneStress(const ScalingProblem& problem, const Ranking& ran
       crew_(crew),
       disparities_(ranking, problem.regression, crew),
       points_(items_ * width_),
-      workspaces_(crew.size()) {
+      workspaces_(crew.size()),
+      kept_(ranking.pairs.size() <= kMostKept ? ranking.pairs.size() : 0) {
   const Index pairs = ranking.pairs.size(), count = count_slices(pairs), runs = ranking.runs.size();
   for (Index slice = 1, run = 0; slice <= count; ++slice) {
     const Index first = run;
@@ -38,7 +42,6 @@ MonotoneStress::MonotoneStress(const ScalingProblem& problem, const Ranking& ran
   }
 }
 
-// Distances are measured twice rather than stored: a large map's would not stay in the cache.
 Loss MonotoneStress::evaluate(const double* map, double* gradient) {
   const double squared_stress = regress(map);
   crew_.run(slices_.size(), cycles_per_pass(), [&](Index which, int member) {
@@ -67,7 +70,10 @@ double MonotoneStress::regress(const double* map) {
     for (Index i = 0; i < items_; ++i) points_[i * width_ + axis] = map[axis * items_ + i];
   crew_.run(slices_.size(), cycles_per_pass(), [&](Index which, int member) {
     for (Index run = slices_[which].first; run < slices_[which].last; ++run) {
-      measure(ranking_.runs[run], disparities_.room_for(ranking_.runs[run], member));
+      const Run& pairs = ranking_.runs[run];
+      double* distances = disparities_.room_for(pairs, member);
+      measure(pairs, distances);
+      if (kept_.size()) std::copy_n(distances, pairs.size, &kept_[pairs.first]);
       disparities_.take(run, member);
       if (run % 16 == 15) crew_.checkpoint();
     }
@@ -85,10 +91,15 @@ void MonotoneStress::measure(const Run& run, double* distances) const {
           load_two(points + pair.i * width + axis) - load_two(points + pair.j * width + axis);
       return offset * offset;
     };
-    for (Index k = 0; k < count; ++k) {
-      Two sum = squares(pairs[k], 0);
-      for (Index axis = 2; axis < width; axis += 2) sum += squares(pairs[k], axis);
-      distances[k] = sum[0] + sum[1];
+    const auto halves = [&](Pair pair) {
+      Two sum = squares(pair, 0);
+      for (Index axis = 2; axis < width; axis += 2) sum += squares(pair, axis);
+      return sum;
+    };
+    for (Index k = 0; k < count; k += 2) {
+      const Two first = halves(pairs[k]), second = halves(pairs[min(k + 1, count - 1)]);
+      const Two both = Two{first[0], second[0]} + Two{first[1], second[1]};
+      k + 1 < count ? store(distances + k, both) : void(distances[k] = both[0]);
     }
   });
   for (Index k = 0; k < count; k += kLanes)
@@ -97,7 +108,8 @@ void MonotoneStress::measure(const Run& run, double* distances) const {
 
 MonotoneStress::Workspace& MonotoneStress::compare(const Run& run, int member) {
   Workspace& space = workspaces_[member];
-  measure(run, space.distances);
+  kept_.size() ? void(std::copy_n(&kept_[run.first], run.size, space.distances))
+               : measure(run, space.distances);
   disparities_.write(run, space.distances, space.disparities);
   return space;
 }

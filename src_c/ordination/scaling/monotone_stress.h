@@ -40,6 +40,7 @@ class MonotoneStress : public Stress {
   std::vector<double> points_;
   std::vector<Slice> slices_;
   Buffer<Workspace> workspaces_;
+  Buffer<double> kept_;  // the distances of the last regression, if they are few
 };
 
 Index find_disparities(const Host& host, const ScalingProblem& problem, const double* map,
