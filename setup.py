@@ -1,6 +1,7 @@
 """Build the Cython modules once, and the C++ kernels once for each instruction set."""
 
 import copy
+import os
 import sysconfig
 from pathlib import Path
 
@@ -22,6 +23,11 @@ else:
     AVX512 = [f"-mavx512{feature}" for feature in ("f", "dq", "bw", "vl", "vpopcntdq")]
     X86_LEVELS = {"avx2": AVX2, "avx512": AVX2 + AVX512}
 LEVELS = {"baseline": [], **(X86_LEVELS if PLATFORM.endswith(("x86_64", "amd64")) else {})}
+
+
+# Checks that need only one level build only that one.
+if only := os.environ.get("FASTMVA_BUILD_LEVEL"):
+    LEVELS = {only: LEVELS[only]}
 
 
 def files(folder: str, pattern: str) -> list[str]:

@@ -2,8 +2,8 @@
 # The kernel tests under GCC's sanitizers: `address,undefined` or `thread`.
 source ci/common.sh
 
-export CXXFLAGS="-O2 -g -fsanitize=$1 -fno-sanitize-recover=all" LDFLAGS="-fsanitize=$1"
-build_a_copy
+export CXXFLAGS="-O1 -g1 -fsanitize=$1 -fno-sanitize-recover=all" LDFLAGS="-fsanitize=$1"
+FASTMVA_BUILD_LEVEL=$(python -c 'from fastmva._native._fastmva import LEVEL; print(LEVEL)') build_a_copy
 if [[ $1 == thread ]]; then runtime=libtsan.so tests=threads; else runtime=libasan.so tests=; fi
 # The interpreter is not instrumented, so the runtime, and the C++ library that it hooks, go first.
 LD_PRELOAD="$(g++ -print-file-name=$runtime) $(g++ -print-file-name=libstdc++.so)" \

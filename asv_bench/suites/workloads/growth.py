@@ -25,7 +25,7 @@ WORKLOADS = [
     Workload(
         f"growth/{method}/{table.__name__}/{rows}x{columns}",
         GROWTH,
-        lambda make=partial(table, rows, columns): (make(),),
+        lambda table=table, shape=(rows, columns): (table(*shape),),
         partial(fastmva.linkage, method=method),
         peak_memory=1e9 + 8.0 * rows**2 * (method in ("average", "flexible")),
     )
