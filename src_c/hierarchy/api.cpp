@@ -1,6 +1,6 @@
 #include "hierarchy/api.h"
 
-#include "hierarchy/routes.h"
+#include "hierarchy/agglomerate.h"
 
 namespace fastmva {
 

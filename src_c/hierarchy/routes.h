@@ -1,12 +1,35 @@
 // The choice among the routes to a tree. All are exact; they differ in cost, and among ties.
 #pragma once
 
-#include "hierarchy/api.h"
-#include "hierarchy/linkage/job.h"
+#include "distance/api.h"
+#include "hierarchy/linkage/rule.h"
 
 namespace fastmva {
 
-// The merges in the order of Z's rows. Those of single linkage are the spanning tree's edges.
-Merges agglomerate(const SourceSpec& spec, const LinkageOptions& options, Team& team);
+// Up to this many items, ties fall as they do in SciPy.
+constexpr Index kSmall = 2000;
+
+enum class Route {
+  kPrim,
+  kBoruvkaOnTree,
+  kBoruvkaOnShortlists,
+  kChain,
+  kSummariesOrChain,  // the chain, if the summaries meet a tie
+  kSummaries,
+  kLevels,
+  kClosestPairs,
+};
+
+Route choose_route(const SourceSpec& spec, Method method, bool plain_chain);
+
+inline bool follows_scipy(Route route) {
+  return route == Route::kPrim || route == Route::kChain || route == Route::kSummariesOrChain;
+}
+
+// More copies of a row than a shortlist is long would leave it a radius of 0.
+inline bool joins_copies_first(Route route) {
+  return route == Route::kBoruvkaOnShortlists || route == Route::kSummaries ||
+         route == Route::kLevels;
+}
 
 }  // namespace fastmva

@@ -1,0 +1,199 @@
+#include "hierarchy/agglomerate.h"
+
+#include "distance/pairwise.h"
+#include "distance/stored.h"
+#include "hierarchy/linkage/by_summaries.h"
+#include "hierarchy/linkage/levels.h"
+#include "hierarchy/linkage/rescaled.h"
+#include "hierarchy/neighbours/tree_shortlists.h"
+#include "hierarchy/routes.h"
+#include "hierarchy/spanning/boruvka.h"
+#include "hierarchy/spanning/prim.h"
+
+namespace fastmva {
+
+namespace {
+
+// Far enough past a height that no rounding on the way can lose a merge at it.
+double past(double height) { return height * (1 + 1e-9) + 0x1p-1000; }
+
+class Agglomeration {
+ public:
+  Agglomeration(const SourceSpec& spec, const LinkageOptions& options, Team& team)
+      : spec_(spec),
+        options_(options),
+        team_(team),
+        method_(method_named(options.method)),
+        route_(choose_route(spec, method_, options.plain_chain)) {
+    spec_.metric.in_order = follows_scipy(route_);
+    source_ = make_source(spec_, team);
+    units_ = spec.table.values && joins_copies_first(route_)
+                 ? join_duplicates(spec.table, *source_, merges_, team)
+                 : Units(source_->size());
+  }
+
+  Merges run() && {
+    if (units_.count() > 1) follow_route();
+    if (is_reducible(method_)) {
+      if (route_ == Route::kSummaries || route_ == Route::kLevels)
+        make_monotone(merges_, source_->size());
+      sort_by_height(merges_);
+    }
+    const auto is_too_high = [&](const Merge& merge) { return merge.height > options_.up_to; };
+    merges_.erase(std::find_if(merges_.begin(), merges_.end(), is_too_high), merges_.end());
+    const bool is_whole = Index(merges_.size()) == source_->size() - 1;
+    if (options_.up_to == kInfinity && !is_whole) throw std::range_error("a height overflows");
+    return std::move(merges_);
+  }
+
+ private:
+  void follow_route() {
+    if (method_ == Method::kSingle) return span();
+    if (route_ == Route::kSummaries) return merge_by_summaries(false);
+    try {
+      if (route_ == Route::kSummariesOrChain) return merge_by_summaries(true);
+    } catch (const MetTie&) {
+      // The chain breaks it as SciPy does.
+    }
+    try {
+      merge_by_entries(0);
+    } catch (const InvalidEntry&) {  // perhaps only a square that overflowed
+      merge_by_entries(exponent_for_range());
+    }
+  }
+
+  // Throws if an entry is invalid, or if no scale suits them all.
+  int exponent_for_range() {
+    const double largest = check_entries(*source_, team_);
+    if (largest == 0) return 1;
+    const int exponent = min(1000, (is_geometric(method_) ? 440 : 890) - std::ilogb(largest));
+    if (!is_geometric(method_)) return exponent;
+    const double least = std::ldexp(1.0, -500 - exponent);
+    for_each_run(*source_, team_, [&](Index, Index from, Index to, const double* row, int) {
+      if (std::any_of(row + from, row + to,
+                      [&](double entry) { return entry > 0 && entry < least; }))
+        throw std::range_error("its largest and smallest distances cannot both be squared");
+    });
+    return exponent;
+  }
+
+  void span() {
+    Job job = make_job(0, false);
+    const Merges edges = spanning_edges(job.limit);
+    job.record(edges, units_);
+    keep(job, 0);
+  }
+
+  Merges spanning_edges(double limit) {
+    if (route_ == Route::kPrim) return prim(source_->size() <= kSmall ? stored() : *source_, team_);
+    if (route_ == Route::kBoruvkaOnShortlists)
+      return span_by_shortlists(source_of_units(), limit, team_);
+    const auto metric = tree_metric(spec_);
+    Merges edges = span_by_tree(sort_units(*metric), past(metric->undo(limit)), team_);
+    for (Merge& edge : edges) edge.height = metric->finish(edge.height);
+    return edges;
+  }
+
+  void merge_by_summaries(bool refuses_ties) {
+    Job job = make_job(0, is_geometric(method_));
+    job.refuses_ties = refuses_ties;
+    merge_summaries(spec_.table, spec_.metric.weights, units_, job);
+    if (refuses_ties) {  // equal heights could stand in another order
+      sort_by_height(job.merges);
+      for (std::size_t k = 1; k < job.merges.size(); ++k)
+        job.require_gap(job.merges[k - 1].height, job.merges[k].height);
+    }
+    keep(job, 0);
+  }
+
+  // Works on the entries times 2^exponent.
+  void merge_by_entries(int exponent) {
+    const bool is_singly = route_ != Route::kLevels;
+    // SciPy's chain updates Ward's distances without squaring them.
+    Job job = make_job(exponent, is_geometric(method_) && !follows_scipy(route_));
+    Shortlists lists = is_singly || exponent ? Shortlists() : first_lists(job);
+    RescaledSource rescaled(source_of_units(), std::ldexp(1.0, exponent), job.rule.on_squares);
+    Source& source = exponent || job.rule.on_squares ? rescaled : source_of_units();
+    is_singly ? merge_singly(source, units_, job)
+              : merge_by_levels(source, units_, std::move(lists), job);
+    keep(job, exponent);
+  }
+
+  // Empty unless there is a quicker way to them than a sweep of the entries that the job works on.
+  Shortlists first_lists(const Job& job) {
+    Shortlists lists;
+    if (job.rule.on_squares) {
+      job.team.set_progress(0, 0.3);
+      lists = sweep(*source_, past(std::sqrt(job.limit)), team_);
+      job.admit(lists.largest * lists.largest);
+      lists.transform([](double distance) { return distance * distance; });
+    } else if (const auto metric = tree_metric(spec_)) {
+      const auto as_it_is = [](Index) { return [](Vec norm, Index) { return norm; }; };
+      lists = search_tree(sort_units(*metric), past(metric->undo(job.limit)), as_it_is, team_);
+      lists.transform([&](double norm) { return metric->finish(norm); });
+    }
+    return lists;
+  }
+
+  KdTree sort_units(TreeMetric metric) {
+    KdTree tree(spec_.table, units_.leaves, metric.norm, team_);
+    units_.keep(tree.order());
+    are_units_sorted_ = true;
+    return tree;
+  }
+
+  Source& source_of_units() {
+    if (!are_units_sorted_ && units_.count() == source_->size()) return *source_;
+    if (!derived_) derived_ = source_->subset(units_.leaves, team_);
+    return *derived_;
+  }
+
+  const Source& stored() {
+    if (!source_->is_computed()) return *source_;
+    matrix_ = Buffer<double>(pairs_among(source_->size()));
+    const Matrix matrix{matrix_.data(), source_->size(), false, false};
+    write_condensed(*source_, team_, matrix);
+    return *(derived_ = make_stored_source(matrix));
+  }
+
+  Job make_job(int exponent, bool on_squares) {
+    const double limit = std::ldexp(options_.up_to, exponent);
+    return {{method_, options_.beta, on_squares},
+            past(on_squares ? limit * limit : limit),
+            options_.is_on_disk,
+            exponent != 0,
+            {options_.budget, options_.free_memory},
+            team_,
+            {}};
+  }
+
+  void keep(Job& job, int exponent) {
+    for (Merge& merge : job.merges) {
+      if (job.rule.on_squares) merge.height = std::sqrt(max(merge.height, 0.0));
+      if (exponent) merge.height = std::ldexp(merge.height, -exponent);
+      if (merge.height == kInfinity) throw std::range_error("a height overflows");
+    }
+    job.merges.insert(job.merges.begin(), merges_.begin(), merges_.end());
+    merges_ = std::move(job.merges);
+  }
+
+  SourceSpec spec_;
+  const LinkageOptions& options_;
+  Team& team_;
+  const Method method_;
+  const Route route_;
+  bool are_units_sorted_ = false;
+  std::unique_ptr<Source> source_, derived_;
+
+  Buffer<double> matrix_;
+  Units units_{0};
+  Merges merges_;
+};
+
+}  // namespace
+
+Merges agglomerate(const SourceSpec& spec, const LinkageOptions& options, Team& team) {
+  return Agglomeration(spec, options, team).run();
+}
+
+}  // namespace fastmva
