@@ -3,9 +3,10 @@
 # qemu-user, g++-aarch64-linux-gnu and mmdebstrap.
 source ci/common.sh
 
-# Emulation is slow, so these are the comparisons with R and SciPy, and one table for each route.
-tests=(-q -m "kernel and not slow" -k "${EMULATED_TESTS:-_r or scipy and not routes or scipys_tree and blobs}"
-  tests/{distance,hierarchy,ordination,partition,validation})
+# Emulation is slow, so it gets a few of the kernel tests of each file.
+python -m pytest --collect-only -q -m "kernel and not slow" -k "not thread and not several" \
+  tests/{distance,hierarchy,ordination,partition,validation} | grep :: | awk 'NR % 13 == 1' > "$scratch/tests"
+tests=(-q "@$scratch/tests")
 interpreter=$(python -c 'import sys; print(sys.executable)')
 
 echo "x86-64 without AVX2"

@@ -67,6 +67,8 @@ FOR_METHOD = Purpose()
 
 def read_metric(metric: Any) -> str | None:
     """A metric's own name, or None for a function that has to be called."""
+    if type(metric) is str and metric in NAMES:
+        return NAMES[metric]
     if callable(metric):
         is_scipys = getattr(metric, "__module__", None) == "scipy.spatial.distance"
         return NAMES.get(metric.__name__) if is_scipys else None
@@ -103,6 +105,8 @@ def read_rows(data: Any, argument: str, metric: str, options: dict[str, Any]) ->
 
 def omits(options: dict[str, Any]) -> bool:
     policy = options.get("nan_policy", "raise")
+    if type(policy) is str and policy == "raise":
+        return False
     return bool(read_choice(policy, "nan_policy", ("raise", "omit")) == "omit")
 
 

@@ -132,7 +132,7 @@ def cdist(
         read_input(XA, "XA", metric, metric_options),
         read_input(XB, "XB", metric, metric_options),
     ]
-    first, second = (table.values.shape[1] for table in tables)
+    first, second = tables[0].values.shape[1], tables[1].values.shape[1]
     if first != second:
         raise ValueError(f"XA and XB must have the same columns, but have {first} and {second}.")
     return write_distances(tables, metric, metric_options, BETWEEN, out, dtype)

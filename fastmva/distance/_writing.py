@@ -36,9 +36,10 @@ def write_distances(
     dtype: DTypeLike = np.float64,
 ) -> NDArray[Any]:
     """A condensed matrix for one table, or a rectangle for two."""
-    sizes = tuple(table.values.shape[0] for table in tables)
+    sizes = tables[0].values.shape[0], tables[-1].values.shape[0]
     shape = (count_pairs(sizes[0]),) if len(tables) == 1 else sizes
-    out = make_output(out, shape, dtype, *(stored(table.values) for table in tables))
+    inputs = () if out is None else [stored(table.values) for table in tables]
+    out = make_output(out, shape, dtype, *inputs)
     if callable(metric) and read_metric(metric) is None:
         call_on_pairs(metric, tables, options, out)
         return out

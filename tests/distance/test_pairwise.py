@@ -171,3 +171,22 @@ def test_scipys_other_names_are_forwarded_lazily():
     assert not hasattr(fastmva.distance, "np")
     check = "import sys, fastmva; sys.exit('scipy' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("columns", [16, 37, 400])
+def test_one_row_against_many_under_cosine(columns):
+    rng = np.random.default_rng(0)
+    query = rng.normal(size=(1, columns))
+    table = query + np.geomspace(1e-3, 10, 500)[:, None] * rng.normal(size=(500, columns))
+    table[7], table[100:200:9] = 4 * query, table[100:200:9] * 2.0**-700
+    unit = np.vstack([query, table / np.abs(table).max(axis=1, keepdims=True)]).astype(
+        np.longdouble
+    )
+    unit /= np.sqrt((unit**2).sum(axis=1, keepdims=True))
+    expected = (((unit[1:] - unit[0]) ** 2).sum(axis=1) / 2).astype(float)
+    expected[7] = 0
+    np.testing.assert_allclose(fastmva.cdist(query, table, "cosine")[0], expected, rtol=1e-12)
+    table[300] = 0
+    with pytest.raises(ValueError, match="row 300"):
+        fastmva.cdist(query, table, "cosine")
