@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import fastmva
+from asv_bench.measurement import Measurement
 from asv_bench.suites.workload import Target, Timed, Workload
 from asv_bench.suites.workloads import all_workloads
 
@@ -24,8 +25,10 @@ REST_SECONDS = 0.15
 PATIENCE = 3.0
 
 
-def race(call: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> tuple[Any, float]:
-    """A call's result and its best time.
+def race(
+    call: Callable[..., Any], arguments: tuple[Any, ...], seconds: float
+) -> tuple[Any, list[float]]:
+    """A call's result and its times.
 
     It is repeated for `seconds`, and at least three times unless the runs have taken `PATIENCE`.
     """
@@ -39,8 +42,8 @@ def race(call: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -
         times.append(time.perf_counter() - start)
         spent += times[-1]
         if isinstance(result, Timed):
-            return result.result, result.seconds
-    return result, min(times)
+            return result.result, [result.seconds]
+    return result, times
 
 
 def peak_memory(name: str) -> int:
@@ -59,42 +62,40 @@ def peak_memory(name: str) -> int:
     return resident("VmHWM") - before
 
 
-def compare(workload: Workload, seconds: float, with_peers: bool) -> tuple[float | None, bool]:
-    """Print one row. Returns the ratio to the fastest peer, and whether all results agree."""
+def compare(workload: Workload, seconds: float, with_peers: bool) -> Measurement:
     arguments = workload.make()
-    ours, our_time = race(workload.ours, arguments, seconds)
-    times, differing = {}, []
+    ours, times = race(workload.ours, arguments, seconds)
+    found = Measurement(workload.name, min(times), times[0])
     for name, call in workload.peers.items() if with_peers else ():
         try:
-            theirs, times[name] = race(call, arguments, seconds)
+            theirs, times = race(call, arguments, seconds)
         except FileNotFoundError as error:
             print(f"  {workload.name}: {name} is left out, for {error.filename} is not installed")
             continue
+        found.peers[name] = min(times)
         if not workload.agrees(ours, theirs):
-            differing.append(name)
+            found.differing.append(name)
     del arguments
-
-    row, ratio = f"  {workload.name:50}{our_time * 1e3:11.4g} ms", None
-    if times:
-        ratio = min(times.values()) / our_time
-        row += f"{ratio:8.2f}x  " + ", ".join(f"{n} {t * 1e3:.4g}" for n, t in times.items())
     if workload.peak_memory and sys.platform == "linux":
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-            peak = fresh.submit(peak_memory, workload.name).result()
-        row += f"  peak {peak / 1e6:.0f} MB (target {workload.peak_memory / 1e6:.0f})"
-    print(row + (f"  DIFFERS FROM {', '.join(differing)}" if differing else ""), flush=True)
-    return ratio, not differing
+            found.peak = fresh.submit(peak_memory, workload.name).result()
+    return found
+
+
+def describe(found: Measurement, workload: Workload) -> str:
+    row = f"  {found.name:50}{found.seconds * 1e3:11.4g} ms"
+    if found.peers:
+        peers = ", ".join(f"{name} {time * 1e3:.4g}" for name, time in found.peers.items())
+        row += f"{found.ratio:8.2f}x  {peers}"
+    if found.peak is not None:
+        row += f"  peak {found.peak / 1e6:.0f} MB (target {workload.peak_memory / 1e6:.0f})"
+    return row + (f"  DIFFERS FROM {', '.join(found.differing)}" if found.differing else "")
 
 
 def summarise(target: Target, ratios: list[float]) -> str:
-    def beside(label: str, measured: float, wanted: float | None) -> str:
-        verdict = (
-            f" (target {wanted:g}x: {'met' if measured >= wanted else 'MISSED'})" if wanted else ""
-        )
-        return f"{label} {measured:.2f}x{verdict}"
-
-    mean = beside("geometric mean", statistics.geometric_mean(ratios), target.geometric_mean)
-    return f"  => {mean}, {beside('worst', min(ratios), target.worst)}"
+    goals = f" (target {target.goal}: {'met' if target.is_met(ratios) else 'MISSED'})"
+    mean, worst = statistics.geometric_mean(ratios), min(ratios)
+    return f"  => geometric mean {mean:.2f}x, worst {worst:.2f}x{goals if target.goal else ''}"
 
 
 def main() -> int:
@@ -109,9 +110,14 @@ def main() -> int:
     all_agree = True
     for target, group in itertools.groupby(chosen, key=lambda workload: workload.target):
         print(f"\n{target.title}")
-        rows = [compare(workload, options.seconds, not options.alone) for workload in group]
-        all_agree &= all(agrees for _, agrees in rows)
-        if ratios := [ratio for ratio, _ in rows if ratio]:
+        ratios = []
+        for workload in group:
+            found = compare(workload, options.seconds, not options.alone)
+            print(describe(found, workload), flush=True)
+            found.save()
+            all_agree &= not found.differing
+            ratios += [found.ratio] if found.peers else []
+        if ratios:
             print(summarise(target, ratios))
     return 0 if all_agree else 1
 

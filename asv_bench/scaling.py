@@ -31,7 +31,7 @@ def main() -> None:
             arguments, times = workload.make(), []
             for count in counts:
                 with fastmva.config(threads=count):
-                    times.append(race(workload.ours, arguments, 0.1)[1])
+                    times.append(min(race(workload.ours, arguments, 0.1)[1]))
             print(f"{workload.name:48}", *(f"{1e3 * time:8.1f}" for time in times), flush=True)
 
 

@@ -1,6 +1,7 @@
 """What a benchmark is: one job, done by fastmva and by its peers."""
 
 import importlib
+import statistics
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +16,15 @@ class Target:
     title: str
     worst: float | None = None
     geometric_mean: float | None = None
+
+    @property
+    def goal(self) -> str:
+        goals = {"mean": self.geometric_mean, "worst": self.worst}
+        return ", ".join(f"{name} {ratio:g}x" for name, ratio in goals.items() if ratio)
+
+    def is_met(self, ratios: list[float]) -> bool:
+        mean = statistics.geometric_mean(ratios)
+        return mean >= (self.geometric_mean or 0) and min(ratios) >= (self.worst or 0)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """pdist, cdist, squareform and the calls built on them."""
 
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -16,14 +15,13 @@ from ..tables import noise, uniform
 from ..workload import Target, Timed, Workload, peer
 
 SIZE = 5000
-#: SciPy takes from 3 to 30 s on the costly jobs, so it times this many rows and is scaled up.
-SAMPLED_ROWS = 1000
 
 REAL = [
     *("euclidean", "sqeuclidean", "cityblock", "chebyshev", "canberra", "braycurtis", "hamming"),
     *("cosine", "correlation", "seuclidean", "mahalanobis"),
 ]
-BINARY = ["jaccard", "hamming", "dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule"]
+#: All coefficients share one kernel. These are the ones that SciPy is quickest at.
+BINARY = ["hamming", "dice", "rogerstanimoto", "jaccard"]
 #: For other dense tables scikit-learn calls SciPy.
 BY_BLAS = ("euclidean", "cosine")
 NUMKONG = {
@@ -47,14 +45,6 @@ def scipys(name: str, *arguments: Any, **options: Any) -> Callable[..., Any]:
     """Finds the function once, for its import would count in the smallest calls."""
     find = cache(lambda: getattr(scipy_distance(), name))
     return lambda *tables: find()(*tables, *arguments, **options)
-
-
-def scipy_on_sample(metric: str, table: np.ndarray, **options: Any) -> Timed:
-    rows, pdist = table[:SAMPLED_ROWS], scipy_distance().pdist
-    start = time.perf_counter()
-    result = pdist(rows, metric, **options)
-    pairs = len(table) * (len(table) - 1) // 2
-    return Timed(result, (time.perf_counter() - start) * pairs / len(result))
 
 
 def sklearn_square(metric: str, table: Any) -> np.ndarray:
@@ -83,25 +73,17 @@ def numkong_square(metric: str, table: np.ndarray) -> np.ndarray:
 
 
 def same_entries(mine: Any, theirs: Any, tolerance: float = 1e-9, unit: float = 1) -> bool:
-    """A peer may give a square, or the condensed matrix of the first rows only."""
+    """A peer may give a square."""
     mine, theirs = np.asarray(mine), np.asarray(theirs)
     if theirs.ndim > mine.ndim:
         theirs = fastmva.squareform(theirs, checks=False)
-    elif theirs.shape != mine.shape:
-        mine = fastmva.squareform(fastmva.squareform(mine)[:SAMPLED_ROWS, :SAMPLED_ROWS])
     return np.allclose(mine * unit, theirs, rtol=tolerance, atol=1e-3 * tolerance)
 
 
 def real_pdist(
     metric: str, columns: int, target: Target, peers: str = "all", **options: Any
 ) -> Workload:
-    is_costly = columns > 100 or metric in ("minkowski", "jensenshannon")
-    scipy = (
-        partial(scipy_on_sample, metric, **options)
-        if is_costly
-        else scipys("pdist", metric, **options)
-    )
-    chosen = {"scipy": scipy} if peers != "sklearn" else {}
+    chosen = {"scipy": scipys("pdist", metric, **options)} if peers != "sklearn" else {}
     if peers != "scipy" and metric in (*BY_BLAS, "correlation"):
         chosen["sklearn"] = partial(sklearn_square, metric)
     if peers != "scipy" and metric in BY_BLAS:
@@ -163,7 +145,7 @@ def binary() -> Iterator[Workload]:
             Target("binary coefficients, 1,024 bits, against SciPy", 100),
             lambda: (uniform(SIZE, 1024) < 0.3,),
             ours("pdist", metric),
-            {"scipy": partial(scipy_on_sample, metric)},
+            {"scipy": scipys("pdist", metric)},
             same_entries,
         )
     for metric, unit in [("jaccard", 1), ("hamming", 1024)]:
