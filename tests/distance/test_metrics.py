@@ -10,7 +10,7 @@ from scipy.spatial import distance
 import fastmva
 from fastmva import cdist, pdist
 from tests.support.distances import REAL, SCIPY_REAL, abundances, by_definition, each_pair
-from tests.support.reference import case_table, cases
+from tests.support.reference import case_table, cases, scipys_bits
 
 pytestmark = pytest.mark.kernel
 
@@ -42,6 +42,7 @@ def test_weights_and_signed_values_agree_with_scipy(metric):
 
 
 @pytest.mark.parametrize("columns", [1, 2, 4, 16, 23])
+@scipys_bits
 def test_narrow_euclidean_has_scipys_bits(columns):
     table = noise(300, columns)
     assert_array_equal(pdist(table), distance.pdist(table))

@@ -15,7 +15,15 @@ from tests.support.linkage import (
     assert_same_tree,
     naive_linkage,
 )
-from tests.support.reference import RESULTS, book_table, case_by_id, case_data, case_table, cases
+from tests.support.reference import (
+    RESULTS,
+    book_table,
+    case_by_id,
+    case_data,
+    case_table,
+    cases,
+    scipys_bits,
+)
 from tests.support.shapes import TIED, noise
 
 pytestmark = pytest.mark.kernel
@@ -50,6 +58,7 @@ def test_other_metrics(metric):
 
 
 @pytest.mark.parametrize("method", REDUCIBLE)
+@scipys_bits
 def test_ties_fall_as_in_scipy(method):
     rng = np.random.default_rng(0)
     tables = [rng.integers(4, size=(rng.integers(5, 90), 3)) / 10 for _ in range(60)]
@@ -61,6 +70,7 @@ def test_ties_fall_as_in_scipy(method):
 
 
 @pytest.mark.parametrize("method", REDUCIBLE)
+@scipys_bits
 def test_the_chain_gives_scipys_tree_at_any_size(method):
     table = TIED["letters"](2500)
     expected = scipy_hierarchy.linkage(table, method)
@@ -186,6 +196,7 @@ def test_optimal_ordering():
 
 
 @pytest.mark.parametrize("digits", [1, 2, 3, 4, 16])
+@scipys_bits
 def test_ward_in_a_plane_gives_scipys_tree_however_few_the_ties(digits):
     for seed in range(5):
         table = np.random.default_rng(seed).normal(size=(900, 2)).round(digits)

@@ -1,6 +1,7 @@
 """The tables in data/, and R's results on them (see tests/reference/README.md)."""
 
 import json
+import platform
 from pathlib import Path
 
 import pandas as pd
@@ -48,3 +49,9 @@ def case_data(case):
         return case_table(case), "precomputed"
     distance = case["input"]["distance"]
     return case_table(case), {"manhattan": "cityblock"}.get(distance, distance)
+
+
+#: Elsewhere SciPy's compiler fuses multiplications with additions, which rounds another way.
+scipys_bits = pytest.mark.skipif(
+    platform.machine().lower() not in ("x86_64", "amd64"), reason="SciPy's bits are for x86-64"
+)
