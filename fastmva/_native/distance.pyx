@@ -18,7 +18,7 @@ cdef object empty = np.empty, ndarray = np.ndarray, FLOAT64 = np.dtype(np.float6
 # A larger result is checked against free memory.
 cdef Index MOST_PLAIN_PAIRS = 1_000_000
 # Larger tables of truth values are not worth turning into float64.
-cdef Index MOST_TRUTHS = 4096
+cdef Index MOST_TRUTHS = 32768
 cdef dict FORMS = {
     "as given": <int>RowForm.kAsGiven,
     "finite": <int>RowForm.kFinite,
