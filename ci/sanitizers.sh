@@ -12,6 +12,6 @@ fi
 # The interpreter is not instrumented, so the runtime, and the C++ library that it hooks, go first.
 LD_PRELOAD="$(g++ -print-file-name=$runtime) $(g++ -print-file-name=libstdc++.so)" \
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 TSAN_OPTIONS=halt_on_error=1 \
-  OPENBLAS_NUM_THREADS=1  \
+  OPENBLAS_NUM_THREADS=1 \
   "$(python -c 'import sys; print(sys.executable)')" -m pytest -q --capture=sys \
   -m "kernel and not slow" "${tests[@]}"

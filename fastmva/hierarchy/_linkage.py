@@ -2,10 +2,16 @@
 
 from typing import Any, Literal
 
+import numpy as np
+
 from fastmva._base.types import Floats
+from fastmva._native import hierarchy as native
 from fastmva.distance._data import read_data
-from fastmva.hierarchy._agglomerate import agglomerate
+from fastmva.hierarchy._agglomerate import METHODS, agglomerate
 from fastmva.hierarchy._ordering import order_optimally
+
+#: A small array goes straight to the kernel. Any fault there leads to the full route, to name it.
+SHORTCUTS = {method: method.encode() for method in METHODS if method != "flexible"}
 
 
 def linkage(
@@ -57,6 +63,11 @@ def linkage(
            [2. , 3. , 2. , 2. ],
            [4. , 5. , 5.5, 4. ]])
     """
+    is_usual = metric is None and beta is None and not (optimal_ordering or metric_options)
+    if is_usual and type(y) is np.ndarray and type(method) is str and algorithm == "auto":
+        kernel = SHORTCUTS.get(method)
+        if kernel and (Z := native.plain_linkage(y, kernel)) is not None:
+            return Z
     data = read_data(y, metric, metric_options, "y")
     Z = agglomerate(data, method, algorithm=algorithm, beta=beta)
     return order_optimally(Z, data) if optimal_ordering else Z

@@ -106,7 +106,7 @@ def lanczos(
         if (residuals <= np.maximum(TOLERANCE * np.abs(values[:k]), rounding)).all():
             return Eigenpairs(values[:k], basis[:, :used] @ mixtures[:, :k])
 
-        if step >= max(4, steps // 3) and (residuals > FAR * abs(values[0])).any():
+        if step >= max(3, steps // 5) and (residuals > FAR * abs(values[0])).any():
             break
 
         # Noise below the rounding gives new directions to a block that has run out of them.

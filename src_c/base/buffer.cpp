@@ -10,7 +10,7 @@
 namespace fastmva {
 
 namespace {
-constexpr std::align_val_t kCacheLine{64};
+constexpr std::size_t kCacheLine = 64;
 [[maybe_unused]] constexpr std::size_t kLargeBlock = 3 << 20, kHugePage = 2 << 20;
 }  // namespace
 
@@ -31,7 +31,12 @@ void* allocate(std::size_t bytes) {
     return block;
   }
 #endif
-  return operator new(bytes, kCacheLine);
+  // Aligned `new` costs a tiny call more than its arithmetic does. The byte before the block says
+  // how far it was moved.
+  auto* start = static_cast<unsigned char*>(operator new(bytes + kCacheLine));
+  const std::size_t shift = kCacheLine - reinterpret_cast<std::uintptr_t>(start) % kCacheLine;
+  start[shift - 1] = static_cast<unsigned char>(shift);
+  return start + shift;
 }
 
 void deallocate(void* block, [[maybe_unused]] std::size_t bytes) {
@@ -41,7 +46,8 @@ void deallocate(void* block, [[maybe_unused]] std::size_t bytes) {
     return;
   }
 #endif
-  operator delete(block, kCacheLine);
+  auto* aligned = static_cast<unsigned char*>(block);
+  operator delete(aligned - aligned[-1]);
 }
 
 }  // namespace fastmva

@@ -111,19 +111,20 @@ template <class T>
 class PerWorker {
  public:
   template <class... Arguments>
-  explicit PerWorker(const Team& team, const Arguments&... arguments) {
-    slots_.reserve(team.size());
-    for (int worker = 0; worker < team.size(); ++worker) slots_.push_back({T(arguments...)});
+  explicit PerWorker(const Team& team, const Arguments&... arguments) : first_{T(arguments...)} {
+    others_.reserve(team.size() - 1);
+    for (int worker = 1; worker < team.size(); ++worker) others_.push_back({T(arguments...)});
   }
 
-  T& operator[](int worker) { return slots_[worker].value; }
-  int size() const { return static_cast<int>(slots_.size()); }
+  T& operator[](int worker) { return worker ? others_[worker - 1].value : first_.value; }
+  int size() const { return static_cast<int>(others_.size()) + 1; }
 
  private:
   struct alignas(64) Slot {
     T value;
   };
-  std::vector<Slot> slots_;
+  Slot first_;  // so that a small job allocates nothing
+  std::vector<Slot> others_;
 };
 
 }  // namespace fastmva

@@ -23,6 +23,7 @@ constexpr Index kCachedItems = 2500;
 // Some rows of dissimilarities, over a range of columns. A worker keeps one and reuses it.
 class Tile {
  public:
+  Tile() {}  // leaves the rows unset, where `= default` would have them zeroed
   static constexpr Index kMaxRows = 96;
   // A tile starts at a multiple of this, which suits the panels of every instruction set.
   static constexpr Index kAlignment = 64;

@@ -79,8 +79,7 @@ class Agglomeration {
 
   void span() {
     Job job = make_job(0, false);
-    const Merges edges = spanning_edges(job.limit);
-    job.record(edges, units_);
+    job.record(spanning_edges(job.limit), units_);
     keep(job, 0);
   }
 

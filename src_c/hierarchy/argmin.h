@@ -23,7 +23,9 @@ FASTMVA_INLINE Neighbour argmin(Index first, Index last, ValuesAt values_at) {
   }
   const double best = min_of(least);
   if (best == kInfinity) return {kInfinity, kNone};
-  Index k = static_cast<Index>(min_of(select(least == best, when, splat(kInfinity))));
+  Index k = last - first <= kScanStep
+                ? first
+                : static_cast<Index>(min_of(select(least == best, when, splat(kInfinity))));
   std::uint64_t greater = 0;
   for (int lane = 0; lane < kScanStep; lane += kLanes)
     greater |= std::uint64_t{lanes_below(splat(best), values_at(k + lane))} << lane;

@@ -12,6 +12,17 @@ namespace {
 
 bool is_lower(const Merge& a, const Merge& b) { return a.height < b.height; }
 
+// Insertion sort, for merges that are few or nearly in order. It also works in place.
+void insert_in_order(Span<Merge> given, Merges& sorted) {
+  for (Index k = 0; k < given.size(); ++k) {
+    const Merge merge = given[k];
+    Index place = k;
+    for (; place > 0 && is_lower(merge, sorted[place - 1]); --place)
+      sorted[place] = sorted[place - 1];
+    sorted[place] = merge;
+  }
+}
+
 }  // namespace
 
 void make_monotone(Merges& merges, Index leaves) {
@@ -27,7 +38,8 @@ void make_monotone(Merges& merges, Index leaves) {
 // Many merges are first dealt into buckets by their leading bits, which order as the heights do.
 void sort_by_height(Merges& merges) {
   const Index count = merges.size();
-  if (count < 1000) return std::stable_sort(merges.begin(), merges.end(), is_lower);
+  if (count <= 32) return insert_in_order(merges, merges);
+
   const auto bits = [](const Merge& merge) { return bit_cast<Index>(merge.height + 0.0); };
   Index lowest = bit_cast<Index>(kInfinity), highest = 0;
   for (const Merge& merge : merges) {
@@ -47,12 +59,7 @@ void sort_by_height(Merges& merges) {
   for (const Merge& merge : merges) dealt[ends[bucket(merge)]++] = merge;
   for (Index b = 0, start = 0; b < count / 2; start = ends[b++])
     if (ends[b] - start > 32) std::stable_sort(&dealt[start], dealt.data() + ends[b], is_lower);
-  for (Index k = 0; k < count; ++k) {
-    Index place = k;
-    for (; place > 0 && is_lower(dealt[k], merges[place - 1]); --place)
-      merges[place] = merges[place - 1];
-    merges[place] = dealt[k];
-  }
+  insert_in_order({dealt.data(), count}, merges);
 }
 
 void write_linkage(const Merges& merges, Index leaves, double* z) {

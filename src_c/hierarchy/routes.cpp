@@ -8,7 +8,7 @@ namespace fastmva {
 namespace {
 
 // Up to this many items, a matrix is quicker than summaries.
-constexpr Index kTiny = 400;
+constexpr Index kTiny = 800;
 
 bool has_summaries(const SourceSpec& spec, Method method) {
   if (!spec.table.values) return false;

@@ -201,3 +201,13 @@ def test_ward_in_a_plane_gives_scipys_tree_however_few_the_ties(digits):
     for seed in range(5):
         table = np.random.default_rng(seed).normal(size=(900, 2)).round(digits)
         assert_same_tree(fastmva.linkage(table, "ward"), scipy_hierarchy.linkage(table, "ward"))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("rows", [2, 30, 400])
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
+def test_the_shortcut_for_small_arrays_refuses_bad_cells(method, rows, bad):
+    table = noise(rows, 33)
+    table[-1, 7] = bad
+    with pytest.raises(ValueError, match=f"row {rows - 1}"):
+        fastmva.linkage(table, method)

@@ -20,7 +20,7 @@ Merges follow_chain(Clusters& clusters, Index count, double limit, Team& team) {
   std::vector<State> states(count, kFree);
   std::vector<Neighbour> chain;  // each member, and its distance from the one before
   Merges merges;
-  merges.reserve(count);
+  merges.reserve(count), chain.reserve(kShallow);
 
   const auto push = [&](Neighbour member) {
     chain.push_back(member);

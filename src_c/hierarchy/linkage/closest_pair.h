@@ -24,9 +24,12 @@ Merges join_closest_pairs(Clusters& clusters, Index count, const Shortlists& sho
       return distance > bound.distance || (distance == bound.distance && cluster > bound.cluster);
     }
   };
-  std::priority_queue<Bound> queue;
+  std::vector<Bound> room;
+  room.reserve(2 * count);
+  std::priority_queue queue(std::less<Bound>(), std::move(room));
   std::vector<Index> changed(count);  // at which step
   Merges merges;
+  merges.reserve(count);
 
   const auto from_shortlist = [&](Index cluster) -> Neighbour {
     const Shortlist& list = shortlists.lists[cluster];

@@ -31,10 +31,10 @@ struct Job {
   }
 
   // Keeps merges between units.
-  void record(const Merges& between_units, const Units& units) {
-    merges.reserve(units.count());
-    for (const auto [a, b, height] : between_units)
-      merges.push_back({units.leaves[a], units.leaves[b], height});
+  void record(Merges found, const Units& units) {
+    for (Merge& merge : found) merge.a = units.leaves[merge.a], merge.b = units.leaves[merge.b];
+    if (merges.empty()) return merges.swap(found);
+    merges.insert(merges.end(), found.begin(), found.end());
   }
 
   // Takes the largest entry, once they have all been checked.

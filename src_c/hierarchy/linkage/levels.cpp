@@ -7,6 +7,7 @@
 #include "hierarchy/linkage/fold.h"
 #include "hierarchy/linkage/live_matrix.h"
 #include "hierarchy/linkage/prover.h"
+#include "hierarchy/linkage/square_matrix.h"
 
 namespace fastmva {
 
@@ -146,6 +147,18 @@ void merge_by_levels(Source& source, Units units, Shortlists first_lists, Job& j
 
 void merge_singly(Source& given, const Units& units, Job& job) {
   const Index count = units.count();
+  Shortlists lists;
+  const auto merge_all = [&](auto& clusters) {
+    job.record(is_reducible(job.rule.method)
+                   ? follow_chain(clusters, count, job.limit, job.team)
+                   : join_closest_pairs(clusters, count, lists, job.limit, job.team),
+               units);
+  };
+  if (count <= SquareMatrix::kMostItems && 8.0 * count * count <= job.memory.room()) {
+    SquareMatrix square(given, job);
+    return merge_all(square);
+  }
+
   const double row_bytes = LiveMatrix::most_bytes(count);
   job.memory.require(row_bytes);
   OwnMatrix matrix;
@@ -155,17 +168,13 @@ void merge_singly(Source& given, const Units& units, Job& job) {
     stored = matrix.store(given, job);
   Source& source = stored ? *stored : given;
 
-  Shortlists lists;
   if (count > kFewUnits && !is_reducible(job.rule.method)) {
     lists = sweep(source, job.limit, job.team);
     make_exact(lists, source, job.team);
   }
   job.admit(lists.count() ? lists.largest : check_entries(source, job.team));
   LiveMatrix live(source, units.sizes, job, kInfinity);
-  job.record(is_reducible(job.rule.method)
-                 ? follow_chain(live, count, job.limit, job.team)
-                 : join_closest_pairs(live, count, lists, job.limit, job.team),
-             units);
+  merge_all(live);
 }
 
 }  // namespace fastmva

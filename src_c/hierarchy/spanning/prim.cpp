@@ -9,7 +9,8 @@ Merges prim(const Source& source, Team& team) {
   const Index count = source.size(), padded = count + kScanStep;
   // For each item outside the tree: how far it is from the tree, and from which item.
   std::vector<Index> outside = index_range(1, count);
-  std::vector<double> gaps(padded, kInfinity), anchors(padded), row(padded);
+  std::vector<double> storage(3 * padded, kInfinity);
+  double *gaps = storage.data(), *anchors = gaps + padded, *row = anchors + padded;
   PerWorker<Tile> tiles(team);
   EntryCheck check;
   Merges edges;
@@ -17,7 +18,7 @@ Merges prim(const Source& source, Team& team) {
 
   for (Index newest = 0; !outside.empty();) {
     const Index left = outside.size();
-    read_row(source, newest, outside, row.data(), tiles, team);
+    read_row(source, newest, outside, row, tiles, team);
     for (Index k = 0; k < left; k += kLanes) {
       const Vec offered = load_first(&row[k], left - k), gap = load(&gaps[k]);
       check.add(offered);

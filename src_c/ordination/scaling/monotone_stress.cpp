@@ -96,11 +96,11 @@ void MonotoneStress::measure(const Run& run, double* distances) const {
       for (Index axis = 2; axis < width; axis += 2) sum += squares(pair, axis);
       return sum;
     };
-    for (Index k = 0; k < count; k += 2) {
-      const Two first = halves(pairs[k]), second = halves(pairs[min(k + 1, count - 1)]);
-      const Two both = Two{first[0], second[0]} + Two{first[1], second[1]};
-      k + 1 < count ? store(distances + k, both) : void(distances[k] = both[0]);
+    for (Index k = 0; k + 1 < count; k += 2) {
+      const Two first = halves(pairs[k]), second = halves(pairs[k + 1]);
+      store(distances + k, Two{first[0], second[0]} + Two{first[1], second[1]});
     }
+    if (count % 2) distances[count - 1] = sum_of(halves(pairs[count - 1]));
   });
   for (Index k = 0; k < count; k += kLanes)
     store_first(distances + k, count - k, sqrt(load_first(distances + k, count - k)));
@@ -108,8 +108,8 @@ void MonotoneStress::measure(const Run& run, double* distances) const {
 
 MonotoneStress::Workspace& MonotoneStress::compare(const Run& run, int member) {
   Workspace& space = workspaces_[member];
-  kept_.size() ? void(std::copy_n(&kept_[run.first], run.size, space.distances))
-               : measure(run, space.distances);
+  space.distances = kept_.size() ? &kept_[run.first] : space.measured;
+  if (!kept_.size()) measure(run, space.distances);
   disparities_.write(run, space.distances, space.disparities);
   return space;
 }

@@ -23,7 +23,8 @@ class MonotoneStress : public Stress {
     Squares squares;
   };
   struct Workspace {
-    double distances[Ranking::kLongestRun], disparities[Ranking::kLongestRun];
+    double measured[Ranking::kLongestRun], disparities[Ranking::kLongestRun];
+    double* distances;  // measured or kept
   };
 
   double regress(const double* map);

@@ -1,0 +1,68 @@
+#include "hierarchy/linkage/square_matrix.h"
+
+#include <numeric>
+
+namespace fastmva {
+
+// Rows are an odd number of cache lines long, so that a column spreads over the cache's sets.
+SquareMatrix::SquareMatrix(const Source& source, const Job& job)
+    : rule_(job.rule),
+      count_(source.size()),
+      stride_(round_up(count_, 8) | 8),
+      values_(round_up(count_, kLanes) * stride_ + kScanStep),
+      live_count_(count_) {
+  std::iota(live_, live_ + count_, 0);
+  std::iota(places_, places_ + count_, 0);
+  std::fill_n(std::fill_n(births_, count_, 0.0), kScanStep, kInfinity);
+  std::fill_n(sizes_, count_ + kLanes, 1.0);
+
+  constexpr Index kBand = 24;
+  Index items[kMostItems];
+  std::iota(items, items + count_, 0);
+  Tile tile;
+  EntryCheck check;
+  for (Index top = 0; top < count_; top += kBand) {
+    const Items band(items + top, min(kBand, count_ - top));
+    for_each_tile(source, band, tile, [&](Items rows, Index left, Index right) {
+      for (Index r = 0; r < rows.size(); ++r)
+        for (Index j = max(left, rows[r] + 1); j < right; j += kLanes) {
+          const Vec entries = load_first(tile.row(r) + j, right - j);
+          check.add(entries);
+          store_first(row(rows[r]) + j, right - j, entries);
+        }
+    });
+  }
+  job.admit(check.verdict());
+
+  for (Index top = 0; top < count_; top += kLanes) {
+    for (Index i = top; i < min(count_, top + kLanes); ++i) {
+      for (Index j = top; j < i; ++j) row(i)[j] = row(j)[i];
+      row(i)[i] = kInfinity;
+    }
+    for (Index left = top + kLanes; left < count_; left += kLanes) {
+      Vec square[kLanes];
+      FASTMVA_UNROLL
+      for (int lane = 0; lane < kLanes; ++lane) square[lane] = load(row(top + lane) + left);
+      transpose(square);
+      FASTMVA_UNROLL
+      for (int lane = 0; lane < kLanes; ++lane) store(row(left + lane) + top, square[lane]);
+    }
+  }
+}
+
+void SquareMatrix::merge(Index a, Index b, double distance) {
+  const double* from = row(a);
+  double *to = row(b), *column = values_.data() + b;
+  const Index count = count_, stride = stride_;
+  rule_.with_update(sizes_[a], sizes_[b], distance, [&](auto update) {
+    for (Index k = 0; k < count; k += kLanes)
+      store(to + k, update(load(from + k), load(to + k), load(sizes_ + k)));
+  });
+  to[b] = kInfinity;
+  sizes_[b] += sizes_[a];
+  births_[b] = ++step_;
+  retire(a);
+  for (Index k = 0; k < live_count_; ++k) column[live_[k] * stride] = to[live_[k]];
+}
+
+}  // namespace fastmva

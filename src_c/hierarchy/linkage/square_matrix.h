@@ -1,0 +1,49 @@
+// The distances among a few clusters, as a square that lies in the cache and is kept whole.
+#pragma once
+
+#include "hierarchy/argmin.h"
+#include "hierarchy/linkage/job.h"
+
+namespace fastmva {
+
+// Has the interfaces of chain.h and closest_pair.h. The lowest index wins a tie.
+class SquareMatrix {
+ public:
+  static constexpr Index kMostItems = 1400;
+
+  // Checks the entries.
+  SquareMatrix(const Source& source, const Job& job);
+
+  Neighbour nearest(Index cluster) const { return scan(cluster, 0, kInfinity); }
+  Neighbour nearest_older(Index cluster) const {
+    const bool has_merged = births_[cluster] > 0;
+    return has_merged ? scan(cluster, 0, births_[cluster]) : scan(cluster, cluster + 1, 1);
+  }
+  void merge(Index a, Index b, double distance);
+  void retire(Index cluster) {
+    births_[cluster] = kInfinity;
+    const std::int16_t last = live_[--live_count_];
+    live_[places_[last] = places_[cluster]] = last;
+  }
+  void set_aside(Index) {}
+  bool is_full() const { return false; }
+
+ private:
+  double* row(Index cluster) const { return &values_[cluster * stride_]; }
+
+  Neighbour scan(Index cluster, Index first, double born_before) const {
+    return argmin(first, count_, [&, entries = row(cluster)](Index k) {
+      return select(load(births_ + k) < born_before, load(entries + k), splat(kInfinity));
+    });
+  }
+
+  const Rule rule_;
+  const Index count_, stride_;
+  Buffer<double> values_;
+  Index live_count_;
+  double step_ = 0;
+  std::int16_t live_[kMostItems], places_[kMostItems];  // each undoes the other
+  double births_[kMostItems + kScanStep], sizes_[kMostItems + kLanes];
+};
+
+}  // namespace fastmva
