@@ -99,8 +99,8 @@ def draw_chart() -> None:
         for table, marker in zip(TABLES, "os^D", strict=True):
             ratios = [FOUND[f"linkage/{LARGE}/{m}/{kind}/{table}"].ratio for m in METHODS]
             ax.plot(ratios, np.arange(len(METHODS)), marker, label=table)
-        ax.set(xscale="log", xlim=(1, None), title=f"{LARGE:,} items, from {kind}")
-        ax.set(xlabel="times as fast as the faster of SciPy and fastcluster")
+        ax.set(xscale="log", title=f"{LARGE:,} items, from {kind}")
+        ax.set(xlabel="times as fast as the fastest peer", xticks=[1, 2, 5, 10, 20, 50, 100])
         ax.set_yticks(range(len(METHODS)), METHODS)
         ax.xaxis.set_major_formatter("{x:g}")
         ax.grid(alpha=0.3)

@@ -1,7 +1,6 @@
 """The wording of errors: each names the argument, the first few offenders and the remedy."""
 
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,6 +30,8 @@ def listing(noun: str, positions: ArrayLike, names: Names | None = None) -> str:
 
 def unknown_choice(argument: str, value: object, choices: Iterable[object]) -> Exception:
     """The error for a value that is none of the choices."""
+    from difflib import get_close_matches
+
     choices = list(choices)
     words = [choice for choice in choices if isinstance(choice, str)]
     close = get_close_matches(value.lower(), words, n=1) if isinstance(value, str) else []

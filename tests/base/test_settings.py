@@ -109,6 +109,15 @@ def test_an_unknown_instruction_set_is_refused():
 
 
 def test_importing_is_light_and_silent():
-    heavy = {"scipy", "pandas", "matplotlib", "narwhals", "tqdm", "psutil", "sklearn"}
+    heavy = {
+        "scipy",
+        "pandas",
+        "matplotlib",
+        "narwhals",
+        "tqdm",
+        "psutil",
+        "sklearn",
+        "numpy.random",
+    }
     done = run_python(f"import fastmva, sys; print({heavy} & set(sys.modules))")
     assert (done.stdout, done.stderr) == ("set()\n", "")

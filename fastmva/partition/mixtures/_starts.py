@@ -27,7 +27,7 @@ LEAST_VARIANCE = 1e-12
 class Starts:
     """Labels for the rows of `sample`, of which -1 leaves a row out."""
 
-    def __init__(self, rows: Rows, ks: list[int], rng: np.random.Generator) -> None:
+    def __init__(self, rows: Rows, ks: list[int], rng: "np.random.Generator") -> None:
         self.sample = rows
         count = len(rows.values)
         if count > TREE_ROWS:

@@ -34,7 +34,7 @@ class Partition(NamedTuple):
 class Method(ABC):
     name: str
     n_init: int | None
-    rng: np.random.Generator
+    rng: "np.random.Generator"
 
     @abstractmethod
     def fit(self, items: Data, ks: Sequence[int]) -> list[Partition]:
