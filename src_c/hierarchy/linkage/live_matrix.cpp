@@ -94,6 +94,8 @@ void LiveMatrix::merge(Index a, Index b, double distance) {
   const Update x = begin_update(a), y = begin_update(b);
   const double *sizes = sizes_.data(), work = cycles(x) + cycles(y);
   const double size_a = sizes[slot(a)], size_b = sizes[slot(b)];
+  // Hidden from the scan, and from each other: one row is not to be read while it is written.
+  slot_births_[slot(a)] = slot_births_[slot(b)] = kInfinity;
   nearest_to_newest_ = scan(y.values, kInfinity, work, [&](Index first, Index last, Tile& tile) {
     apply(x, first, last, tile);
     apply(y, first, last, tile);
@@ -102,8 +104,6 @@ void LiveMatrix::merge(Index a, Index b, double distance) {
                             for (Index k = first; k < last; k += kLanes)
                               store(to + k, update(load(from + k), load(to + k), load(sizes + k)));
                           });
-    for (const Index own : {slot(a), slot(b)})
-      if (first <= own && own < last) y.values[own] = kInfinity;
   });
   end_update(x), end_update(y);
   sizes_[slot(b)] = size_a + size_b;
@@ -171,8 +171,9 @@ FASTMVA_INLINE void LiveMatrix::for_each_younger(Index step, Index first, Index 
   if (step_ - step < 8) {
     for (++step; step <= step_; ++step) {
       const Index cluster = born_at_[step];
-      if (births_[cluster] == step && first <= slot(cluster) && slot(cluster) < last)
-        visit(slot(cluster));
+      if (births_[cluster] != step) continue;
+      const Index k = slot(cluster);
+      if (first <= k && k < last && slot_births_[k] == step) visit(k);
     }
     return;
   }
