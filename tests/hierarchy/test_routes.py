@@ -36,7 +36,8 @@ def table_and_matrix(shape):
 
 @cache
 def scipys_tree(shape, method):
-    return scipy_hierarchy.linkage(table_and_matrix(shape)[1], method)
+    writable = table_and_matrix(shape)[1].copy()  # as older SciPy needs
+    return scipy_hierarchy.linkage(writable, method)
 
 
 @pytest.mark.parametrize("method", METHODS)
