@@ -9,41 +9,14 @@ import multiprocessing
 import re
 import statistics
 import sys
-import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import fastmva
 from asv_bench.measurement import Measurement
-from asv_bench.suites.workload import Target, Timed, Workload
+from asv_bench.racing import race
+from asv_bench.suites.workload import Target, Workload
 from asv_bench.suites.workloads import all_workloads
-
-#: Lets the idle threads of a peer's BLAS or OpenMP stop spinning before the next contestant runs.
-REST_SECONDS = 0.15
-PATIENCE = 3.0
-
-
-def race(
-    call: Callable[..., Any], arguments: tuple[Any, ...], seconds: float
-) -> tuple[Any, list[float]]:
-    """A call's result and its times.
-
-    It is repeated for `seconds`, and at least three times unless the runs have taken `PATIENCE`.
-    """
-    time.sleep(REST_SECONDS)
-    times: list[float] = []
-    spent = 0.0
-    while spent < seconds or (len(times) < 3 and spent < PATIENCE):
-        result = None  # frees the last one, outside the timing
-        start = time.perf_counter()
-        result = call(*arguments)
-        times.append(time.perf_counter() - start)
-        spent += times[-1]
-        if isinstance(result, Timed):
-            return result.result, [result.seconds]
-    return result, times
 
 
 def peak_memory(name: str) -> int:
@@ -82,16 +55,6 @@ def compare(workload: Workload, seconds: float, with_peers: bool) -> Measurement
     return found
 
 
-def describe(found: Measurement, workload: Workload) -> str:
-    row = f"  {found.name:50}{found.seconds * 1e3:11.4g} ms"
-    if found.peers:
-        peers = ", ".join(f"{name} {time * 1e3:.4g}" for name, time in found.peers.items())
-        row += f"{found.ratio:8.2f}x  {peers}"
-    if found.peak is not None:
-        row += f"  peak {found.peak / 1e6:.0f} MB (target {workload.peak_memory / 1e6:.0f})"
-    return row + (f"  DIFFERS FROM {', '.join(found.differing)}" if found.differing else "")
-
-
 def summarise(target: Target, ratios: list[float]) -> str:
     goals = f" (target {target.goal}: {'met' if target.is_met(ratios) else 'MISSED'})"
     mean, worst = statistics.geometric_mean(ratios), min(ratios)
@@ -113,7 +76,7 @@ def main() -> int:
         ratios = []
         for workload in group:
             found = compare(workload, options.seconds, not options.alone)
-            print(describe(found, workload), flush=True)
+            print(f"  {found}", flush=True)
             found.save()
             all_agree &= not found.differing
             ratios += [found.ratio] if found.peers else []

@@ -22,6 +22,15 @@ class Measurement:
         """How many times faster than the fastest peer."""
         return min(self.peers.values()) / self.seconds
 
+    def __str__(self) -> str:
+        row = f"{self.name:56}{self.seconds * 1e3:11.4g} ms"
+        if self.peers:
+            peers = ", ".join(f"{name} {time * 1e3:.4g}" for name, time in self.peers.items())
+            row += f"{self.ratio:8.2f}x  {peers}"
+        if self.peak is not None:
+            row += f"  peak {self.peak / 1e6:.0f} MB"
+        return row + (f"  DIFFERS FROM {', '.join(self.differing)}" if self.differing else "")
+
     def save(self) -> None:
         LOG.parent.mkdir(exist_ok=True)
         with LOG.open("a") as log:

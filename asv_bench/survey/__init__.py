@@ -1,0 +1,1 @@
+"""Every public call, through every way in, on tables that nothing was tuned to."""

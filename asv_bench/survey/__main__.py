@@ -1,0 +1,61 @@
+"""Time the survey, and list its cases from the worst ratio to the best.
+
+Run it as `python -m asv_bench.survey [PATTERN]` on an otherwise idle machine.
+"""
+
+import argparse
+import re
+import statistics
+import warnings
+
+import numpy as np
+
+from asv_bench.measurement import Measurement
+from asv_bench.racing import race
+from asv_bench.survey.calls import CALLS, Call
+from asv_bench.survey.variations import Variation, variations
+
+SECONDS = 0.03
+
+
+def measure(name: str, call: Call, variation: Variation, seed: int) -> Measurement:
+    values = variation.shape(np.random.default_rng(seed), variation.rows)
+    arguments = call.make(values, variation.way_in)
+    ours, times = race(call.ours, arguments, SECONDS)
+    found = Measurement(name, min(times), times[0])
+    for peer, theirs in call.peers.items():
+        try:
+            result, times = race(theirs, arguments, SECONDS)
+        except (ValueError, TypeError, AttributeError, AssertionError):
+            continue  # the peer does not take this table
+        found.peers[peer] = min(times)
+        if not call.agrees(call.essence(ours), call.essence(result)):
+            found.differing.append(peer)
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="a regular expression for names")
+    parser.add_argument("--seed", type=int, default=0, help="another seed gives other tables")
+    options = parser.parse_args()
+
+    warnings.simplefilter("ignore")
+    survey = []
+    for call in CALLS:
+        for variation in variations(call.rows):
+            name = f"survey/{call.name}/{variation.name}"
+            if re.search(options.pattern, name) and not re.search(call.but, variation.name):
+                try:
+                    survey.append(measure(name, call, variation, options.seed))
+                except (ValueError, TypeError) as error:
+                    print(f"{name} is refused: {error}", flush=True)
+                else:
+                    survey[-1].save()
+    survey = sorted((found for found in survey if found.peers), key=lambda found: found.ratio)
+    print(*survey, sep="\n")
+    print(f"geometric mean {statistics.geometric_mean(found.ratio for found in survey):.2f}x")
+
+
+if __name__ == "__main__":
+    main()
