@@ -25,6 +25,7 @@ cdef extern from "distance/api.h" namespace "fastmva" nogil:
         const double* weights
         boolean in_order
         const SparseRows* sparse
+        const double* root
 
     ctypedef struct SourceSpec:
         Matrix matrix
@@ -58,6 +59,7 @@ cdef extern from "distance/api.h" namespace "fastmva" nogil:
         boolean transform(const Host&, const Table&, const RowTransform&, double*) except +
         void pack(const Host&, const void*, Index, Index, boolean, double*) except +
         void deviations(const Host&, const SparseRows&, double*, double*) except +
+        boolean matrix_root(const Host&, const double*, Index, boolean, double*) except +
         void condense(const Host&, const void*, Index, int, void*) except +
         void expand(const Host&, const void*, Index, int, void*) except +
         SquareSurvey survey(const Host&, const Matrix&) except +
@@ -69,7 +71,8 @@ cdef class Metric:
     cdef bytes encoded_name
     cdef Steps steps
     cdef SparseRows sparse
-    cdef object weights, sparse_arrays
+    cdef readonly object weights
+    cdef object root, sparse_arrays
 
 
 cdef class Source:

@@ -39,10 +39,19 @@ cdef class Metric:
     """
 
     def __cinit__(
-        self, str name, double p=0, weights=None, sparse=None, form="as given", to_cosine=False
+        self,
+        str name,
+        double p=0,
+        weights=None,
+        sparse=None,
+        form="as given",
+        bint to_cosine=False,
+        root=None,
     ):
-        self.name, self.encoded_name, self.weights = name, name.encode(), weights
-        self.spec = MetricSpec(self.encoded_name, p, doubles(weights, -1), False, NULL)
+        self.name, self.encoded_name, self.weights, self.root = name, name.encode(), weights, root
+        self.spec = MetricSpec(
+            self.encoded_name, p, doubles(weights, -1), False, NULL, doubles(root, -1)
+        )
         self.steps = Steps(<RowForm><int>FORMS[form], to_cosine)
         if sparse is not None:
             self.sparse_arrays = view_sparse(sparse, &self.sparse)
@@ -80,7 +89,9 @@ cdef Matrix as_matrix(values, Index size, bint writable) except *:
 cdef Table as_table(values, Metric metric) except *:
     cdef Index rows, columns
     rows, columns = values.shape
-    doubles(metric.weights, metric.sparse.columns if metric.spec.sparse else columns)
+    cdef Index width = metric.sparse.columns if metric.spec.sparse else columns
+    doubles(metric.weights, width)
+    doubles(metric.root, width * width)
     return Table(doubles(values, rows * columns), rows, columns)
 
 
@@ -197,6 +208,18 @@ def deviations(table):
     with call, nogil:
         kernels.deviations(call.host, rows, out, out + rows.columns)
     return result[0], result[1]
+
+
+def matrix_root(matrix, bint inverts):
+    cdef Index size = len(matrix)
+    cdef const double* values = doubles(matrix, size * size)
+    root = empty((size, size))
+    cdef double* out = doubles_out(root, -1)
+    cdef bint is_sound
+    cdef Call call = Call("preparing")
+    with call, nogil:
+        is_sound = kernels.matrix_root(call.host, values, size, inverts, out)
+    return root if is_sound else None
 
 
 def convert(square, condensed, bint to_square):

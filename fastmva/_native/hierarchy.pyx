@@ -100,7 +100,7 @@ cdef Index plain_source(data, SourceSpec* spec) except -1:
             spec.matrix = Matrix(NULL, 0, False, False)
             spec.table = Table(<double*>view.buf, size, view.shape[1])
     PyBuffer_Release(&view)
-    spec.metric = MetricSpec("euclidean", 0, NULL, False, NULL)
+    spec.metric = MetricSpec("euclidean", 0, NULL, False, NULL, NULL)
     return size
 
 

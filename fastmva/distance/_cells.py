@@ -58,7 +58,7 @@ def stored(cells: Cells) -> Floats:
     return values
 
 
-def with_stored(cells: Cells, values: Floats) -> Cells:
+def with_stored(cells: Cells, values: NDArray[Any]) -> Cells:
     """A table of the same layout, with other values."""
     if is_dense(cells):
         return values

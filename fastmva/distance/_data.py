@@ -50,15 +50,13 @@ class Data:
 
     @property
     def is_euclidean(self) -> bool:
-        """Whether `source.values` are points, and the entries the distances between them.
-
-        The kernel has weights for the columns if the points could not take them in exactly enough.
-        """
-        return self.source.metric is not None and self.source.metric.name == "euclidean"
+        """Whether `source.values` are points, and the entries the plain distances between them."""
+        metric = self.source.metric
+        return metric is not None and metric.name == "euclidean" and metric.weights is None
 
     @property
     def has_euclidean_entries(self) -> bool:
-        """Whether the entries are known to be Euclidean, though the points may be sparse."""
+        """Whether the entries are Euclidean, though the points may be sparse or have weights."""
         metric = self.source.metric
         return metric is not None and metric.name.removeprefix("sparse ") == "euclidean"
 

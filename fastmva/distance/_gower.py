@@ -2,7 +2,7 @@
 min(|x - y|, 1)."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -12,8 +12,9 @@ from fastmva._base.arguments import read_choice, read_number, read_weights
 from fastmva._base.errors import first_few, name_of
 from fastmva._base.names import match_names
 from fastmva._base.tables import Table
-from fastmva._base.types import Floats, Names
-from fastmva.distance._mixed import Column, columns_of
+from fastmva._base.types import Floats, Indices, Names
+from fastmva.distance._cells import Cells
+from fastmva.distance._mixed import Column, column_reader
 from fastmva.distance._request import Prepared, Request
 
 TYPES = ("numeric", "ordered", "nominal", "symmetric", "asymmetric")
@@ -30,17 +31,37 @@ def gower(request: Request) -> Prepared:
         count,
         "column",
     )
-    tables = [_columns_like(first, table, request) for table in request.tables]
-    sizes = [len(table.values) for table in request.tables]
+    readers = [_columns_like(first, table, request) for table in request.tables]
+    sizes = [table.values.shape[0] for table in request.tables]
     fitted = sizes[0] if request.purpose.is_method else sum(sizes)
-    coded = []
+    coded: list[Any] = []
+    signed_weights = []
     for k in np.flatnonzero(weights).tolist():
         where = f"Column {name_of(k, names)}"
-        column = _join([table[k] for table in tables], where)
+        column = _join([read(k) for read in readers], where)
         kind = column.kind if types[k] is None else read_choice(types[k], "A type", TYPES)
-        coded.append(_code(column, kind, ranges[k], fitted, where))
-    rows = np.split(np.column_stack(coded), np.cumsum(sizes[:-1], dtype=int))
-    return request.kernel("gower", rows, weights[weights > 0] / weights.max())
+        codes = _code(column, kind, ranges[k], fitted, where)
+        coded.append(codes if request.is_dense else _keeping_zeros(codes, column.values))
+        signed_weights.append(-weights[k] if kind == "asymmetric" else weights[k])  # see the kernel
+    rows = np.column_stack(coded) if request.is_dense else _as_sparse(coded, sum(sizes))
+    tables = [rows[end - size : end] for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
+    return request.kernel("gower", tables, np.array(signed_weights) / weights.max())
+
+
+def _keeping_zeros(codes: Floats, values: Floats) -> tuple[Floats, Indices]:
+    """The codes that are not 0 once zeros have that code, and their rows."""
+    zero = int((values == 0).argmax())
+    moved = codes - codes[zero] if values[zero] == 0 else codes
+    rows = np.flatnonzero(moved)
+    return moved[rows], rows
+
+
+def _as_sparse(columns: list[Any], height: int) -> Cells:
+    from scipy import sparse
+
+    values, rows = map(np.concatenate, zip(*columns, strict=True))
+    starts = np.cumsum([0, *(len(column[0]) for column in columns)])
+    return sparse.csc_array((values, rows, starts), shape=(height, len(columns))).tocsr()
 
 
 def _by_column(given: Any, argument: str, names: Names | None, count: int) -> list[Any]:
@@ -61,13 +82,13 @@ def _by_column(given: Any, argument: str, names: Names | None, count: int) -> li
     return list(given)
 
 
-def _columns_like(first: Table, table: Table, request: Request) -> Sequence[Column]:
+def _columns_like(first: Table, table: Table, request: Request) -> Callable[[int], Column]:
     """A method matches new columns by name; `cdist` goes by position."""
-    columns = columns_of(table)
+    read = column_reader(table)
     if not request.purpose.is_method:
-        return columns
+        return read
     order = match_names(first.columns, table.columns, request.purpose.arguments[-1], "column")
-    return columns if order is None else [columns[k] for k in order]
+    return read if order is None else lambda k: read(order[k])
 
 
 def _join(parts: list[Column], where: str) -> Column:
@@ -122,7 +143,7 @@ def _code(column: Column, kind: str, span: Any, fitted: int, where: str) -> Floa
         return np.where(missing, np.nan, levels.searchsorted(values))
     if np.count_nonzero(levels) > 1:
         raise ValueError(f"{where} is asymmetric binary, so it must mark absence by 0 or False.")
-    return np.where(values == 0, np.inf, values * 0)  # see the kernel
+    return np.abs(np.sign(values))
 
 
 def _ranks(column: Column, fitted: int, where: str) -> Floats:

@@ -9,7 +9,7 @@ from fastmva._base.arguments import read_choice, read_weights
 from fastmva._base.errors import unknown_choice
 from fastmva._base.tables import Table, is_sparse, read_table
 from fastmva._native.distance import Metric
-from fastmva.distance import _binary, _norms, _profiles
+from fastmva.distance import _binary, _norms, _profiles, _standardised
 from fastmva.distance._cells import is_dense, read_sparse, stored, to_sparse
 from fastmva.distance._gower import gower
 from fastmva.distance._mixed import read_mixed
@@ -19,8 +19,6 @@ from fastmva.distance._request import Prepared, Purpose, Request
 class Recipe(NamedTuple):
     make: Callable[[Request], Prepared]
     options: tuple[str, ...] = ("w",)
-    #: Whether it can leave out missing cells.
-    omits: bool = True
 
 
 TERMWISE = ("sqeuclidean", "cityblock", "chebyshev", "canberra", "braycurtis")
@@ -30,15 +28,15 @@ RECIPES = {
     **dict.fromkeys(TERMWISE, Recipe(_norms.termwise)),
     "minkowski": Recipe(_norms.minkowski, ("w", "p")),
     "czekanowski": Recipe(_norms.czekanowski),
-    "seuclidean": Recipe(_norms.seuclidean, ("V",)),
-    "mahalanobis": Recipe(_norms.mahalanobis, ("VI",), omits=False),
+    "seuclidean": Recipe(_standardised.seuclidean, ("V",)),
+    "mahalanobis": Recipe(_standardised.mahalanobis, ("VI",)),
     "cosine": Recipe(_profiles.cosine),
     "correlation": Recipe(_profiles.correlation),
-    "spearman": Recipe(_profiles.spearman, (), omits=False),
-    "chord": Recipe(_profiles.chord, (), omits=False),
-    "hellinger": Recipe(_profiles.hellinger, (), omits=False),
-    "chisquare": Recipe(_profiles.chisquare, (), omits=False),
-    "jensenshannon": Recipe(_profiles.jensenshannon, (), omits=False),
+    "spearman": Recipe(_profiles.spearman, ()),
+    "chord": Recipe(_profiles.chord, ()),
+    "hellinger": Recipe(_profiles.hellinger, ()),
+    "chisquare": Recipe(_profiles.chisquare, ()),
+    "jensenshannon": Recipe(_profiles.jensenshannon, ()),
     **dict.fromkeys(_binary.ON_BITS, Recipe(_binary.real_or_bits, BINARY.options)),
     **dict.fromkeys(_binary.COEFFICIENTS, BINARY),
     "gower": Recipe(gower, ("w", "types", "ranges")),
@@ -130,8 +128,6 @@ def prepare(
     if 0 in sizes or (sizes == [1] and not purpose.is_similarity and not purpose.is_method):
         return Prepared(PLAIN["euclidean"], [np.zeros((size, 1)) for size in sizes])  # no pairs
     if not all_dense:
-        if name == "mahalanobis":
-            raise TypeError("The mahalanobis metric needs a dense table. Use .toarray().")
         cells = [to_sparse(table) if is_dense(table) else table for table in cells]
 
     weights = None
@@ -148,6 +144,4 @@ def prepare(
             cells = [t.take(kept, axis=1) if all_dense else t[:, kept] for t in cells]
             weights = weights[kept]
     has_gaps = omits(options) and any(np.isnan(stored(table)).any() for table in cells)
-    if has_gaps and not recipe.omits:
-        raise ValueError(f"The {name} metric cannot leave out missing values. Drop or fill them.")
     return recipe.make(Request(name, options, purpose, tables, cells, weights, has_gaps))

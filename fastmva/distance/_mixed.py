@@ -1,5 +1,6 @@
 """Reading a table whose columns are of different kinds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from fastmva._base.errors import listing
 from fastmva._base.tables import NUMERIC_KINDS, Table, check_table, is_instance_of, is_sparse
 from fastmva._base.types import Floats
+from fastmva.distance._cells import Cells, read_sparse
 
 
 class Column(NamedTuple):
@@ -28,14 +30,34 @@ class MixedTable(Table):
     parts: tuple[Column, ...] = ()
 
 
-def columns_of(table: Table) -> tuple[Column, ...]:
+@dataclass(slots=True)
+class SparseTable(Table):
+    """Its columns are made dense one at a time."""
+
+    are_truths: bool = False
+
+
+def column_reader(table: Table) -> Callable[[int], Column]:
     if isinstance(table, MixedTable):
-        return table.parts
-    return tuple(Column(values, "numeric") for values in table.values.T)
+        return table.parts.__getitem__
+    if not isinstance(table, SparseTable):
+        return lambda k: Column(table.values[:, k], "numeric")
+    cells: Cells = table.values
+    by_column = cells.tocsc()
+
+    def read(k: int) -> Column:
+        values, run = np.zeros(cells.shape[0]), slice(*by_column.indptr[k : k + 2])
+        values[by_column.indices[run]] = by_column.data[run]
+        return _numbers(values, table.are_truths)
+
+    return read
 
 
-def read_mixed(data: Any, argument: str) -> MixedTable:
-    """A frame or an array-like of any cells, some of which may be missing."""
+def read_mixed(data: Any, argument: str) -> Table:
+    """A frame, an array-like of any cells or a sparse table. Some cells may be missing."""
+    if is_sparse(data):
+        cells = read_sparse(data, argument, missing=True).values
+        return SparseTable(cells, are_truths=data.dtype.kind == "b")
     names = columns = None
     if is_instance_of(data, "pandas", "DataFrame", "Series"):
         frame = data if data.ndim == 2 else data.to_frame()
@@ -64,8 +86,6 @@ def read_mixed(data: Any, argument: str) -> MixedTable:
 
 
 def _as_columns(data: Any, argument: str) -> NDArray[Any]:
-    if is_sparse(data):
-        raise TypeError(f"{argument} is sparse, which the gower metric does not take.")
     cells = data if isinstance(data, np.ndarray) else np.array(data, dtype=object)
     if is_instance_of(cells, "numpy.ma", "MaskedArray"):
         cells = np.array(cells.tolist(), dtype=object).reshape(cells.shape)

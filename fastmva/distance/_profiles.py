@@ -35,23 +35,36 @@ def correlation(request: Request) -> Prepared:
 
 
 def spearman(request: Request) -> Prepared:
+    if request.has_gaps:
+        _refuse_flat(request, CONSTANT)
+        return request.kernel("omitting spearman", request.cells)
     request.cells = [_rank(cells) for cells in request.cells]
     return correlation(request)
 
 
 def chord(request: Request) -> Prepared:
+    if request.has_gaps:
+        return _pair_by_pair(request, "chord")
     return request.kernel("euclidean", request.in_form("unit", ZERO))
 
 
 def hellinger(request: Request) -> Prepared:
-    return request.kernel("euclidean", _shares(request, "root shares"))
+    request.refuse_negative()
+    if request.has_gaps:
+        request.cells = [with_stored(cells, np.sqrt(stored(cells))) for cells in request.cells]
+        return _pair_by_pair(request, "chord")
+    return request.kernel("euclidean", request.in_form("root shares", ZERO))
 
 
 def chisquare(request: Request) -> Prepared:
     """Between row profiles, each column weighted by the inverse of its share of the total."""
-    profiles, sample = _shares(request, "shares"), request.sample()
-    totals = with_stored(sample, stored(sample) / stored(sample).max()).sum(axis=0)
-    factors = np.sqrt(np.divide(totals.sum(), totals, out=np.zeros_like(totals), where=totals > 0))
+    request.refuse_negative()
+    if request.has_gaps:
+        _refuse_flat(request, ZERO)
+        request.weights = _masses(request.sample())
+        return _pair_by_pair(request, "chisquare")
+    profiles, masses = request.in_form("shares", ZERO), _masses(request.sample())
+    factors = np.sqrt(np.divide(masses.sum(), masses, out=np.zeros_like(masses), where=masses > 0))
     return request.kernel(
         "euclidean",
         [with_stored(rows, stored(rows) * by_column(rows, factors)) for rows in profiles],
@@ -59,14 +72,22 @@ def chisquare(request: Request) -> Prepared:
 
 
 def jensenshannon(request: Request) -> Prepared:
-    if request.is_dense:
-        return request.kernel("summarised jensenshannon", _shares(request, "entropy"))
-    return request.kernel("jensenshannon", _shares(request, "shares"))
-
-
-def _shares(request: Request, form: str) -> list[Cells]:
     request.refuse_negative()
-    return request.in_form(form, ZERO)
+    if request.has_gaps:
+        return _pair_by_pair(request, "jensenshannon")
+    if request.is_dense:
+        return request.kernel("summarised jensenshannon", request.in_form("entropy", ZERO))
+    return request.kernel("jensenshannon", request.in_form("shares", ZERO))
+
+
+def _masses(sample: Cells) -> Floats:
+    """In proportion to the mean of the values that each column has."""
+    values = stored(sample)
+    gaps = np.isnan(values)
+    totals = with_stored(sample, np.where(gaps, 0, values / np.nanmax(values))).sum(axis=0)
+    counts = sample.shape[0] - with_stored(sample, gaps).sum(axis=0)
+    masses: Floats = totals / np.maximum(counts, 1)
+    return masses
 
 
 def _by_unit_rows(request: Request, form: str, fault: str) -> Prepared:
@@ -78,15 +99,25 @@ def _by_unit_rows(request: Request, form: str, fault: str) -> Prepared:
 
 def _pair_by_pair(request: Request, name: str) -> Prepared:
     """For rows that cannot be centred or scaled once and for all."""
-    scaled = []
+    sizes = _refuse_flat(request, CONSTANT if name == "correlation" else ZERO)
+    scaled = [
+        with_stored(cells, np.ldexp(stored(cells), by_row(cells, -np.frexp(size)[1])))
+        for cells, size in zip(request.cells, sizes, strict=True)
+    ]
+    return request.kernel(f"omitting {name}", scaled, request.weights)
+
+
+def _refuse_flat(request: Request, fault: str) -> list[Floats]:
+    """Each row's largest magnitude, unless some have the `fault`."""
+    sizes = []
     for table, cells in enumerate(request.cells):
         low, high = row_extremes(cells)
-        sizes = np.maximum(high, -low)
-        flat, fault = (sizes == 0, ZERO) if name == "cosine" else (low == high, CONSTANT)
-        request.refuse_rows(table, np.flatnonzero(flat), fault)
-        exponents = np.frexp(np.nan_to_num(sizes))[1]
-        scaled.append(with_stored(cells, np.ldexp(stored(cells), by_row(cells, -exponents))))
-    return request.kernel(f"omitting {name}", scaled, request.weights)
+        size = np.maximum(high, -low)
+        request.refuse_rows(
+            table, np.flatnonzero(size == 0 if fault == ZERO else low == high), fault
+        )
+        sizes.append(np.nan_to_num(size))
+    return sizes
 
 
 def _rank(cells: Cells) -> Cells:

@@ -73,6 +73,14 @@ class Request:
         for table, cells in enumerate(self.cells):
             self.refuse_rows(table, rows_with(cells, stored(cells) < 0), "has negative values")
 
+    def in_units(self, units: Floats) -> list[Cells]:
+        """The tables in those units, each column moved as near to 0 as keeps its zeros."""
+        origins, _ = native.deviations(self.sample() if self.is_dense else stack(self.cells))
+        return [
+            with_stored(rows, (stored(rows) - by_column(rows, origins)) / by_column(rows, units))
+            for rows in self.cells
+        ]
+
     def in_form(self, form: str, fault: str, squared_length: float = 1) -> list[Cells]:
         """The tables with each row in a form of `native.transform`, weights included."""
         formed = []
@@ -100,13 +108,15 @@ class Request:
         weights: Floats | None = None,
         p: float = 0,
         to_cosine: bool = False,
+        root: Floats | None = None,
     ) -> Prepared:
         """The named kernel, in its sparse variant if need be."""
         if self.is_dense:
-            return Prepared(native.Metric(name, p, weights, None, "as given", to_cosine), tables)
+            metric = native.Metric(name, p, weights, None, "as given", to_cosine, root)
+            return Prepared(metric, tables)
         rows = stack(tables)
         rows.sort_indices()
-        metric = native.Metric(f"sparse {name}", p, weights, rows, "as given", to_cosine)
+        metric = native.Metric(f"sparse {name}", p, weights, rows, "as given", to_cosine, root)
         numbers = np.arange(rows.shape[0], dtype=np.float64)[:, None]
         return Prepared(
             metric, np.split(numbers, np.cumsum([t.shape[0] for t in tables[:-1]], dtype=int))

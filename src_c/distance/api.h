@@ -26,6 +26,12 @@ struct SparseRows {
   const double* values;
   const Index *starts, *places;
   Index rows, columns;
+
+  // Calls visit(column, value).
+  template <class Visit>
+  void for_each_value(Index row, Visit visit) const {
+    for (Index at = starts[row]; at < starts[row + 1]; ++at) visit(places[at], values[at]);
+  }
 };
 
 struct MetricSpec {
@@ -35,6 +41,8 @@ struct MetricSpec {
   bool in_order;  // add the columns' terms one by one, as SciPy does, however wide the table
   // If set, the table is one column of numbers, each of which stands for one of these rows.
   const SparseRows* sparse = nullptr;
+  // If set, the metric is Euclidean after the rows are multiplied by this square matrix.
+  const double* root = nullptr;
 };
 
 // Where dissimilarities come from: `matrix` if it has values, or else the rows of `table`.
@@ -93,6 +101,8 @@ struct DistanceKernels {
   // Also gives each column's origin: the point of its range nearest 0. Without `starts`, the table
   // is dense.
   void (*deviations)(const Host&, const SparseRows&, double* origins, double* deviations);
+  // See mahalanobis.h.
+  bool (*matrix_root)(const Host&, const double* matrix, Index size, bool inverts, double* root);
   // These move values of `bytes` (1, 2, 4 or 8) each, whatever they mean.
   void (*condense)(const Host&, const void* square, Index size, int bytes, void* condensed);
   void (*expand)(const Host&, const void* condensed, Index size, int bytes, void* square);

@@ -3,6 +3,7 @@
 #include "base/elementary.h"
 #include "distance/families.h"
 #include "distance/mended.h"
+#include "distance/missing.h"
 
 namespace fastmva {
 
@@ -47,7 +48,18 @@ struct ByTerms : MetricDefaults {
   static Vec finish(Vec sum, Vec = Vec{}, Vec = Vec{}) { return 0.5 * sqrt(sum); }
 };
 
+struct OfShares : OfTotal {
+  static constexpr double kCyclesPerTerm = ByTerms<false>::kCyclesPerTerm;
+
+  static Vec add(Vec sum, Vec x, Vec y, double) { return ByTerms<false>::add(sum, x, y, {}); }
+  static Vec finish(Vec sum, Vec) { return ByTerms<false>::finish(sum); }
+};
+
 }  // namespace
+
+std::unique_ptr<Measure> make_omitting_jensen_shannon_measure(Columns columns) {
+  return columns.weighted(OnCommonShares<OfShares>{});
+}
 
 std::unique_ptr<Measure> make_jensen_shannon_measure(Columns columns, bool has_summary) {
   if (!has_summary) return columns.unweighted(ByTerms<false>{});

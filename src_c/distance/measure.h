@@ -165,8 +165,14 @@ struct Columns {
   Index count;
   const double* weights;  // or null
 
+  // Of those in which zeros count: Gower's coefficient marks the others by a negative weight.
   double total_weight() const {
-    return weights ? std::accumulate(weights, weights + count, 0.0) : double(count);
+    const auto add = [](double sum, double weight) { return sum + max(weight, 0.0); };
+    return weights ? std::accumulate(weights, weights + count, 0.0, add) : double(count);
+  }
+
+  std::vector<double> weights_or_ones() const {
+    return weights ? std::vector(weights, weights + count) : std::vector(count, 1.0);
   }
 
   template <class Metric>
@@ -182,9 +188,8 @@ struct Columns {
   // Without weights this multiplies by 1: metrics that are seldom needed are compiled only once.
   template <class Metric>
   std::unique_ptr<Measure> weighted(Metric metric) const {
-    using Weights = std::vector<double>;
-    Weights all = weights ? Weights(weights, weights + count) : Weights(count, 1.0);
-    return std::make_unique<MeasureOf<Metric, Weights>>(metric, std::move(all), count);
+    return std::make_unique<MeasureOf<Metric, std::vector<double>>>(metric, weights_or_ones(),
+                                                                    count);
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include "distance/binary.h"
 #include "distance/families.h"
+#include "distance/mahalanobis.h"
 #include "distance/mended.h"
 #include "distance/real_metrics.h"
 #include "distance/sparse.h"
@@ -21,6 +22,7 @@ bool is_moderate(const Table& table) {
 }
 
 std::unique_ptr<Measure> make_measure(const MetricSpec& spec, const Table& a, const Table& b) {
+  if (spec.root) return make_mahalanobis_measure(spec, a.columns);
   if (spec.sparse) return make_sparse_measure(spec);
   const bool b_is_in_a = b.values == a.values && b.rows <= a.rows;
   const bool moderate = is_moderate(a) && (b_is_in_a || is_moderate(b));

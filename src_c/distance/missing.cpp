@@ -1,14 +1,13 @@
 // Metrics on rows with missing cells. A pair with no column in common is NaN.
+#include "distance/missing.h"
+
 #include <stdexcept>
 
 #include "distance/families.h"
-#include "distance/real_metrics.h"
 
 namespace fastmva {
 
 namespace {
-
-FASTMVA_INLINE Mask<Vec> both_present(Vec x, Vec y) { return (x == x) & (y == y); }
 
 // Leaves out missing cells, and scales up by the share of columns left out, as R's dist does.
 template <class Inner>
@@ -88,9 +87,27 @@ struct Angle : TwoPasses {
   }
 };
 
+struct Chord {
+  static constexpr double kCyclesPerTerm = 1;
+
+  static Vec size_term(Vec x) { return x * x; }
+  static Vec size(Vec sum) { return sqrt(sum); }
+  static Vec add(Vec sum, Vec x, Vec y, double) { return sum + (x - y) * (x - y); }
+  static Vec finish(Vec sum, Vec) { return sqrt(sum); }
+};
+
+// The weights are the columns' masses.
+struct ChiSquare : OfTotal {
+  static constexpr double kCyclesPerTerm = 2;
+
+  static Vec add(Vec sum, Vec x, Vec y, double mass) {
+    return sum + (mass > 0 ? 1 / mass : 0) * (x - y) * (x - y);
+  }
+  static Vec finish(Vec sum, Vec mass) { return sqrt(sum * mass); }
+};
+
 // Gower (1971), Biometrics 27. Numeric columns are divided by their ranges, and categories are
-// whole numbers. Absence in an asymmetric column is infinity: it is far from presence, and the gap
-// between two absences is NaN, which is left out as a missing cell is.
+// whole numbers. A negative weight marks an asymmetric column, which two zeros leave out.
 struct Gower : MetricDefaults {
   struct Sum {
     Vec total, used;
@@ -100,7 +117,8 @@ struct Gower : MetricDefaults {
   static constexpr double kCyclesPerTerm = 3;
 
   static Sum add(Sum sum, Vec x, Vec y, double weight) {
-    const Vec gap = abs(x - y), counted = select(gap == gap, splat(weight), Vec{});
+    const Vec gap = abs(x - y), least = splat(weight < 0 ? 0 : -kInfinity);
+    const Vec counted = select(x + y > least, splat(std::abs(weight)), Vec{});
     return {sum.total + counted * min(gap, splat(1.0)), sum.used + counted,
             sum.overlap | both_present(x, y)};
   }
@@ -128,6 +146,10 @@ std::unique_ptr<Measure> make_omitting_measure(std::string_view name, double p, 
   if (name == "tanimoto") return omitting(Rescaled<Tanimoto>{}, 0);
   if (name == "cosine" || name == "correlation")
     return columns.weighted(Angle{{}, name == "correlation"});
+  if (name == "spearman") return make_omitting_spearman_measure(columns);
+  if (name == "chord") return columns.weighted(OnCommonShares<Chord>{});
+  if (name == "chisquare") return columns.weighted(OnCommonShares<ChiSquare>{});
+  if (name == "jensenshannon") return make_omitting_jensen_shannon_measure(columns);
   throw std::invalid_argument("no kernel for this metric with missing values");
 }
 

@@ -87,7 +87,7 @@ bool cdist(const Host& host, const Table& a, const Table& b, const MetricSpec& m
   Team team(host, cycles);
   const MetricSpec kernel = for_form(metric, steps.form, a);
   Output output(out, is_float32, steps.to_cosine);
-  const bool is_few = a.rows <= kFewRows && !metric.sparse;
+  const bool is_few = a.rows <= kFewRows && !metric.sparse && !metric.root;
   const RowForm late_form = is_few && steps.form != RowForm::kBits ? steps.form : RowForm::kAsGiven;
   const FormedTable rows(a, steps.form, team);
   const FormedTable columns(b, late_form == steps.form ? RowForm::kAsGiven : steps.form, team);

@@ -17,9 +17,7 @@ constexpr Index kRowsAtOnce = 16;
 
 template <class Visit>
 FASTMVA_INLINE void for_each_value(const SparseRows& table, double number, Visit visit) {
-  const Index row = static_cast<Index>(number);
-  for (Index at = table.starts[row]; at < table.starts[row + 1]; ++at)
-    visit(table.places[at], table.values[at]);
+  table.for_each_value(static_cast<Index>(number), visit);
 }
 
 // The columns in which a few rows have values, numbered in order. Spread over only those, the rows
@@ -60,13 +58,17 @@ class UsedColumns {
     }
   }
 
-  // Writes the weights of the used columns, and then that of all the others together.
+  // The used columns, and one for all the others if there are any.
+  Index depth() const { return min(count_ + 1, table_.columns); }
+
+  // Writes the weights of those. A negative one marks a column in which zeros do not count.
   void gather(const double* weights, double total, double* out) const {
     Index k = 0;
     for (Index word = 0; word < words_; ++word)
-      for_each_bit(used_[word],
-                   [&](int bit) { total -= out[k++] = weights ? weights[64 * word + bit] : 1; });
-    out[k] = count_ < table_.columns ? max(total, 0.0) : 0;
+      for_each_bit(used_[word], [&](int bit) {
+        total -= max(out[k++] = weights ? weights[64 * word + bit] : 1, 0.0);
+      });
+    out[k] = max(total, 0.0);
   }
 
  private:
@@ -128,7 +130,7 @@ class SparseMeasure : public Measure {
 
   Block spread(RowNumbers rows, Index lanes, RowNumbers items, double* workspace) const {
     const UsedColumns used(table_, rows, items, workspace);
-    const Index depth = used.count() + 1;
+    const Index depth = used.depth();
     double* right = workspace + UsedColumns::workspace(table_);
     double* left = right + items.size() * depth;
     double* weights = left + rows.size() * depth;

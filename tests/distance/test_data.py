@@ -66,7 +66,8 @@ def test_weights_go_into_the_points_only_if_that_is_accurate():
     assert_allclose(distance.pdist(points), distance.pdist(grid, w=w), rtol=1e-12)
     clusters = TABLE + 1e8 * (np.arange(130) % 2)[:, None]
     data = read_data(clusters, None, {"w": w})
-    assert data.is_euclidean
+    assert data.has_euclidean_entries
+    assert not data.is_euclidean
     assert_allclose(data.condensed(), distance.pdist(clusters, w=w), rtol=1e-12)
 
 

@@ -46,6 +46,30 @@ def test_every_format(kind):
     assert_array_equal(pdist(kind(TABLE > 0), "dice"), pdist(TABLE, "dice"))
 
 
+@pytest.mark.parametrize("gaps", [0, 0.02])
+@pytest.mark.parametrize(
+    "metric", ["mahalanobis", "gower", "spearman", "hellinger", "chisquare", "jensenshannon"]
+)
+def test_metrics_that_mix_or_rank_the_columns(metric, gaps):
+    table = abundances(150, 20, density=0.4)
+    table[:, 0] += 1e3
+    table[np.random.default_rng(0).random(table.shape) < gaps] = np.nan
+    expected = pdist(table, metric, nan_policy="omit")
+    assert_allclose(pdist(sparse.csr_array(table), metric, nan_policy="omit"), expected, rtol=1e-11)
+    found = cdist(table[:5], sparse.csr_array(table[5:]), metric, nan_policy="omit")
+    assert_allclose(found, distance.squareform(expected)[:5, 5:], rtol=1e-11)
+
+
+def test_gower_takes_types_and_weights():
+    table = np.ceil(3 * TABLE) * np.where(np.arange(400) % 2, 1, -1)
+    table[:, 3::4] = table[:, 3::4] != 0
+    options = {"types": ["numeric", "ordered", "nominal", "asymmetric"] * 100}
+    options["w"] = np.arange(400) % 3
+    found = pdist(sparse.csr_array(table), "gower", **options)
+    assert_allclose(found, pdist(table, "gower", **options), rtol=1e-12)
+    assert_allclose(pdist(CSR > 0, "gower"), distance.pdist(TABLE > 0, "jaccard"), rtol=1e-12)
+
+
 def test_repeated_unsorted_and_stored_zero_entries_are_left_as_they_are():
     table = sparse.csr_array(([1.0, 2, 2, 0], [2, 0, 0, 1], [0, 3, 4, 4]), shape=(3, 3))
     assert_array_equal(pdist(table, "cityblock"), [5, 5, 0])
@@ -89,8 +113,6 @@ def test_bad_input_is_refused():
         pdist(sparse.csr_array([[1, 0], [0, np.nan]]))
     with pytest.raises(ValueError, match="all zero in row 1"):
         pdist(sparse.csr_array([[1, 0], [0, 0]]), "cosine")
-    with pytest.raises(TypeError, match="dense"):
-        pdist(CSR, "mahalanobis")
     broken = CSR.copy()
     broken.indices[0] = 400
     with pytest.raises(ValueError, match="400"):

@@ -23,7 +23,7 @@ def read_items(data: Any, scale: Scale, metric: Any, options: dict[str, Any]) ->
         return items
     scales = column_scales(items.table, scale, "data")
     values = items.table.values if scales is None else items.table.values / scales
-    if items.is_euclidean and options.get("w") is not None:
+    if items.has_euclidean_entries and options.get("w") is not None:
         # Sums of squares are taken from the points, so those must carry the columns' weights.
         roots = np.sqrt(read_weights(options["w"], "w", values.shape[1], of="column"))
         changed = read_data(((values - values[0]) * roots)[:, roots > 0], "euclidean", {})

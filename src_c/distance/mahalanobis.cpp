@@ -1,0 +1,162 @@
+#include "distance/mahalanobis.h"
+
+#include "distance/euclidean.h"
+#include "distance/real_metrics.h"
+#include "distance/row_forms.h"
+
+namespace fastmva {
+
+namespace {
+
+// For each column, this much of a unit diagonal may be rounding.
+constexpr double kNoise = 8 * std::numeric_limits<double>::epsilon();
+
+FASTMVA_INLINE void add_multiple(double* to, double factor, const double* row, Index count) {
+  for (Index k = 0; k < count; k += kLanes) {
+    const Index rest = count - k;
+    store_first(to + k, rest,
+                multiply_add(splat(factor), load_first(row + k, rest), load_first(to + k, rest)));
+  }
+}
+
+FASTMVA_INLINE double dot(const double* x, const double* y, Index count) {
+  Vec sum{};
+  for (Index k = 0; k < count; k += kLanes)
+    sum = multiply_add(load_first(x + k, count - k), load_first(y + k, count - k), sum);
+  return sum_of(sum);
+}
+
+// The distance on the columns that both rows have is the least that any values in the others would
+// give. That is what is left of the difference once those rows of the root are projected out.
+class Mahalanobis final : public Measure {
+ public:
+  Mahalanobis(const MetricSpec& spec, Index columns)
+      : sparse_(spec.sparse), root_(spec.root), columns_(sparse_ ? sparse_->columns : columns) {}
+
+  double cycles() const override { return 20 + columns_ * (1 + columns_ / 100.0); }
+
+  void rows_with_panels(Span<const double*> rows, const double* panels, double* const* out,
+                        Index column, double*) const override {
+    Rows whitened(kWidth + 1, columns_);
+    for (Index k = 0; k < kWidth; ++k)
+      whiten(panels + k / kLanes * kLanes * (sparse_ ? 1 : columns_) + k % kLanes, kLanes, whitened,
+             k);
+    for (Index r = 0; r < rows.size(); ++r) {
+      whiten(rows[r], 1, whitened, kWidth);
+      for (Index k = 0; k < kWidth; ++k) out[r][column + k] = between(whitened, kWidth, k);
+    }
+  }
+
+  void panel_with_panel(const double* a, const double* b, double* out, double*) const override {
+    Rows whitened(2, columns_);
+    for (int lane = 0; lane < kLanes; ++lane) {
+      whiten(a + lane, kLanes, whitened, 0);
+      whiten(b + lane, kLanes, whitened, 1);
+      out[lane] = between(whitened, 0, 1);
+    }
+  }
+
+ private:
+  struct Rows {
+    Rows(Index count, Index columns) : values(count * columns) {}
+
+    Buffer<double> values;
+    std::vector<Index> gaps[kWidth + 1], gaps_of_pair;
+    Buffer<double> basis;
+  };
+
+  void whiten(const double* cells, Index stride, Rows& rows, Index place) const {
+    double* out = &rows.values[place * columns_];
+    std::fill_n(out, columns_, 0.0);
+    rows.gaps[place].clear();
+    const auto add = [&](Index k, double value) {
+      std::isnan(value) ? rows.gaps[place].push_back(k)
+                        : add_multiple(out, value, root_ + k * columns_, columns_);
+    };
+    if (sparse_) return sparse_->for_each_value(static_cast<Index>(*cells), add);
+    for (Index k = 0; k < columns_; ++k) add(k, cells[k * stride]);
+  }
+
+  double between(Rows& rows, Index i, Index j) const {
+    const double *x = &rows.values[i * columns_], *y = &rows.values[j * columns_];
+    if (rows.gaps[i].empty() && rows.gaps[j].empty())
+      return std::sqrt(squared_distance(x, y, columns_));
+    std::vector<Index>& gaps = rows.gaps_of_pair;
+    gaps.clear();
+    std::set_union(rows.gaps[i].begin(), rows.gaps[i].end(), rows.gaps[j].begin(),
+                   rows.gaps[j].end(), std::back_inserter(gaps));
+    const Index count = gaps.size();
+    if (count == columns_) return kNaN;
+
+    // Modified Gram-Schmidt, with the difference as the last vector.
+    double* basis = rows.basis.reserve((count + 1) * columns_);
+    double* difference = basis + count * columns_;
+    for (Index g = 0; g < count; ++g)
+      std::copy_n(root_ + gaps[g] * columns_, columns_, basis + g * columns_);
+    std::transform(x, x + columns_, y, difference, std::minus<>());
+    for (Index g = 0; g < count; ++g) {
+      const double *axis = basis + g * columns_, *given = root_ + gaps[g] * columns_;
+      const double square = dot(axis, axis, columns_);
+      if (!(square > kNoise * kNoise * columns_ * columns_ * dot(given, given, columns_))) continue;
+      for (double* later = basis + (g + 1) * columns_; later <= difference; later += columns_)
+        add_multiple(later, -dot(later, axis, columns_) / square, axis, columns_);
+    }
+    return std::sqrt(dot(difference, difference, columns_) * columns_ / (columns_ - count));
+  }
+
+  const SparseRows* sparse_;
+  const double* root_;
+  Index columns_;
+};
+
+}  // namespace
+
+// Cholesky's method with pivoting (Higham 2002, "Accuracy and Stability of Numerical Algorithms",
+// section 10.3), at a unit diagonal. The same row operations on an identity give the inverse.
+bool matrix_root(const Host& host, const double* matrix, Index size, bool inverts, double* root) {
+  Team team(host, 0);
+  const Index width = inverts ? 2 * size : size;
+  std::vector<double> work(size * width + size);
+  double* units = &work[size * width];
+  const auto row = [&](Index i) { return &work[i * width]; };
+  for (Index i = 0; i < size; ++i)
+    units[i] = matrix[i * size + i] ? std::sqrt(std::abs(matrix[i * size + i])) : 1;
+  for (Index i = 0; i < size; ++i) {
+    for (Index j = 0; j < size; ++j)
+      row(i)[j] = (matrix[i * size + j] / 2 + matrix[j * size + i] / 2) / units[i] / units[j];
+    if (inverts) row(i)[size + i] = 1;
+  }
+
+  std::fill_n(root, size * size, 0.0);
+  std::vector<Index> left = index_range(0, size);
+  double trace_of_inverse = 0;
+  for (Index k = 0; k < size; ++k) {
+    if (size > 100) team.checkpoint();
+    const auto is_lower = [&](Index i, Index j) { return row(i)[i] < row(j)[j]; };
+    const auto chosen = std::max_element(left.begin(), left.end(), is_lower);
+    const double *pivot_row = row(*chosen), pivot = pivot_row[*chosen];
+    if (!(pivot > kNoise * size)) break;
+    const double scale = 1 / std::sqrt(pivot);
+    if (inverts) {
+      for (Index j = 0; j < size; ++j) root[j * size + k] = pivot_row[size + j] * scale / units[j];
+      trace_of_inverse += dot(pivot_row + size, pivot_row + size, size) / pivot;
+    } else {
+      for (const Index j : left) root[j * size + k] = pivot_row[j] * scale * units[j];
+    }
+    left.erase(chosen);
+    for (const Index i : left) add_multiple(row(i), -pivot_row[i] / pivot, pivot_row, width);
+  }
+
+  if (inverts) return left.empty() && trace_of_inverse * kNoise * size < 1;
+  // An inverse brings rounding of its own.
+  for (const Index i : left)
+    for (const Index j : left)
+      if (!(std::abs(row(i)[j]) <= 1000 * kNoise * size)) return false;
+  return is_finite({root, size, size});
+}
+
+std::unique_ptr<Measure> make_mahalanobis_measure(const MetricSpec& spec, Index columns) {
+  return std::make_unique<Mahalanobis>(spec, columns);
+}
+
+}  // namespace fastmva
