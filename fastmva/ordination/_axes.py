@@ -15,10 +15,15 @@ if TYPE_CHECKING:
 TIE = 1e-8
 
 
-def axis_signs(points: Floats) -> Floats:
-    """For each column, the 1 or -1 that makes its first entry of largest magnitude positive."""
+def axis_signs(points: Floats, extremes: Floats | None = None) -> Floats:
+    """For each column, the 1 or -1 that makes its first entry of largest magnitude positive.
+
+    `extremes` are the columns' lowest and highest entries, if those are known.
+    """
     signs = []
-    lowest, highest = DenseMatrix.plain(points).summary()[2:].tolist()
+    lowest, highest = (
+        DenseMatrix.plain(points).summary()[2:] if extremes is None else extremes
+    ).tolist()
     for axis, (low, high) in enumerate(zip(lowest, highest, strict=True)):
         bar = (1 - TIE) * max(high, -low)
         if min(high, -low) >= bar:

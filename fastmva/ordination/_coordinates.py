@@ -10,7 +10,6 @@ import numpy as np
 
 from fastmva._base.tables import Table
 from fastmva._base.types import Floats
-from fastmva._native.ordination import has_weights
 from fastmva.distance._data import Data
 from fastmva.ordination._axes import axis_signs, pad_columns, ratio
 from fastmva.ordination._centring import centre_dense
@@ -38,9 +37,11 @@ class FromPoints:
     @classmethod
     def solve(cls, data: Data, k: int) -> "FromPoints":
         centred = centre_dense(Table(data.source.values), argument=data.argument)
-        singular_values, loadings, scores = decompose(centred.matrix, min(k, *centred.matrix.shape))
+        singular_values, loadings, scores, extremes = decompose(
+            centred.matrix, min(k, *centred.matrix.shape)
+        )
         is_real = singular_values > NEGLIGIBLE * singular_values[0]
-        signs = axis_signs(scores) * is_real
+        signs = axis_signs(scores, extremes) * is_real
         return cls(
             pad_columns(scores * signs, k),
             pad_columns(singular_values**2 * is_real, k),
@@ -118,6 +119,6 @@ Solution: TypeAlias = FromPoints | FromDissimilarities
 
 
 def solve(data: Data, k: int, correction: Correction) -> Solution:
-    if data.is_euclidean and not has_weights(data.source):
+    if data.is_euclidean:
         return FromPoints.solve(data, k)
     return FromDissimilarities.solve(data, k, correction)

@@ -2,28 +2,29 @@
 
 import math
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 import numpy as np
 
 from fastmva._base.settings import require_memory
 from fastmva._base.types import Floats
-from fastmva.ordination._blas import serial_blas
+from fastmva._native import ordination as native
+from fastmva.ordination._axes import pad_columns, ratio
 
 EPSILON = float(np.finfo(np.float64).eps)
 #: A pair has converged when its residual is this share of its eigenvalue.
 TOLERANCE = 1e-10
 #: The basis restarts when it holds this many blocks, and keeps the best third of its vectors.
 BLOCKS = 15
-#: Up to this order, LAPACK's whole solution costs less than any shortcut.
+#: Up to this order, the whole solution costs less than any shortcut.
 SMALL = 300
-#: Up to this one, BLAS wakes no threads anyway.
-UNTHREADED = 25
-#: Up to this one, they do not hasten the search for a few eigenvalues.
-MOST_SERIAL = 1200
+#: Above this one, LAPACK's blocks and threads repay the time that they spin for afterwards.
+LARGE = 1200
 #: Residuals above this share of the largest eigenvalue have not begun to converge.
 FAR = 1e-2
+#: Unit columns whose Gram matrix has no eigenvalue below this are made orthonormal in one round.
+WELL_CONDITIONED = 1e-2
+MOST_ROUNDS = 8
 
 
 class Eigenpairs(NamedTuple):
@@ -33,21 +34,16 @@ class Eigenpairs(NamedTuple):
 
 def dense_eigenpairs(matrix: Floats, k: int) -> Eigenpairs:
     size = len(matrix)
-    if size > max(SMALL, 8 * k):
+    if size <= LARGE:
+        return Eigenpairs(*native.eigenpairs(np.ascontiguousarray(matrix), k))
+    if size > 8 * k:
         from scipy.linalg import eigh
 
-        with _threads_for(size, MOST_SERIAL):
-            last = (size - k, size - 1)
-            values, vectors = eigh(matrix, subset_by_index=last, check_finite=False)
+        values, vectors = eigh(matrix, subset_by_index=(size - k, size - 1), check_finite=False)
         if len(values) == k:  # LAPACK's bisection can lose some of many equal eigenvalues
             return Eigenpairs(values[::-1], vectors[:, ::-1])
-    with _threads_for(size, SMALL):
-        values, vectors = np.linalg.eigh(matrix)
+    values, vectors = np.linalg.eigh(matrix)
     return Eigenpairs(values[::-1][:k], vectors[:, ::-1][:, :k])
-
-
-def _threads_for(size: int, most_serial: int) -> AbstractContextManager[None]:
-    return serial_blas() if UNTHREADED < size <= most_serial else nullcontext()
 
 
 def require_dense_memory(size: int, remedy: str) -> None:
@@ -58,7 +54,6 @@ def is_worth_iterating(size: int, width: int) -> bool:
     return size > max(SMALL, 2 * BLOCKS * width)
 
 
-@serial_blas()
 def lanczos(
     multiply: Callable[[Floats], Floats],
     size: int,
@@ -79,48 +74,73 @@ def lanczos(
     locked = 0 if known is None else known.shape[1]
     room = BLOCKS * width
     require_memory(12 * size * (locked + room), "The Lanczos basis", "Ask for fewer axes.")
-    storage = np.empty((size, locked + room), order="F")
+    storage = np.empty((size, locked + room))
     if known is not None:
         storage[:, :locked] = known
     basis = storage[:, locked:]
-    projected = np.empty((room, room))
+    projected = np.zeros((room, room))
     noise = np.random.default_rng(locked)  # known vectors may lie in the span of an earlier start
 
-    block = _orthonormalise(noise.random((size, width)) - 0.5, storage[:, :locked])
-    used = 0
+    block = _orthonormalise(noise.random((size, width)) - 0.5, storage[:, :locked], noise)
+    used = first_near = 0
     for step in range(steps):
         used += width
-        newest = slice(used - width, used)
+        newest, near = slice(used - width, used), slice(first_near, used)
         basis[:, newest] = block
-        spanned = storage[:, : locked + used]
+        # But for rounding, the product overlaps only the last two blocks, or what a restart kept.
         remainder = multiply(block)
-        overlaps = spanned.T @ remainder
-        remainder -= spanned @ overlaps
-        projected[newest, :used] = overlaps[locked:].T  # eigh reads the lower triangle
+        projected[near, newest] = _take_out(remainder, basis[:, near])
+        projected[newest, near] = projected[near, newest].T
+        block = _orthonormalise(remainder, storage[:, : locked + used], noise)
 
-        values, mixtures = dense_eigenpairs(projected[:used, :used], used)
-        norm = max(values[0], -values[-1])
+        kept = BLOCKS // 3 * width if used == room else k
+        values, mixtures = dense_eigenpairs(projected[:used, :used], kept)
+        norm = max(values[0], np.linalg.norm(projected, axis=0).max())
         rounding = 4 * EPSILON * math.sqrt(norm * max(norm, hidden))
-        remainder -= spanned @ (spanned.T @ remainder)
-        residuals = np.linalg.norm(remainder @ mixtures[newest, :k], axis=0)
+        coupling = native.cross(block, None, remainder, None)
+        residuals = np.linalg.norm(_times(coupling, mixtures[newest, :k]), axis=0)
         if (residuals <= np.maximum(TOLERANCE * np.abs(values[:k]), rounding)).all():
-            return Eigenpairs(values[:k], basis[:, :used] @ mixtures[:, :k])
-
+            return Eigenpairs(values[:k], _times(basis[:, :used], mixtures[:, :k]))
         if step >= max(3, steps // 5) and (residuals > FAR * abs(values[0])).any():
             break
 
-        # Noise below the rounding gives new directions to a block that has run out of them.
-        remainder += EPSILON * norm / math.sqrt(size) * (noise.random((size, width)) - 0.5)
-        block = _orthonormalise(np.linalg.qr(remainder)[0], spanned)
+        first_near = used - width
         if used == room:
-            used = BLOCKS // 3 * width
-            basis[:, :used] = basis @ mixtures[:, :used]
-            projected[:used, :used] = np.diag(values[:used])
+            used, first_near = kept, 0
+            basis[:, :used] = _times(basis, mixtures)
+            projected = np.diag(pad_columns(values, room))
     return None
 
 
-def _orthonormalise(block: Floats, against: Floats) -> Floats:
-    """For a well-conditioned block, as Cholesky's QR needs."""
-    block = block - against @ (against.T @ block)
-    orthonormal: Floats = block @ np.linalg.inv(np.linalg.cholesky(block.T @ block)).T
-    return orthonormal
+def _orthonormalise(block: Floats, against: Floats, noise: "np.random.Generator") -> Floats:
+    """An orthonormal block that spans what this one adds to `against`, and is as wide.
+
+    Stathopoulos and Wu's (2002) SVQB, repeated until a round has cancelled little. `block` is left
+    without its part in `against`.
+    """
+    for _ in range(MOST_ROUNDS):
+        removed = np.square(_take_out(block, against)).sum(axis=0)
+        gram = native.cross(block, None)
+        lengths = np.sqrt(gram.diagonal() + removed)
+        values, turn = dense_eigenpairs(ratio(ratio(gram, lengths), lengths[:, None]), len(gram))
+        block = _times(block, ratio(turn, lengths[:, None]) / np.sqrt(values.clip(min=EPSILON)))
+        if values[-1] > WELL_CONDITIONED:
+            break
+        if values[-1] < 100 * EPSILON:
+            # Noise below the rounding gives new directions to a block that has run out of them.
+            block += EPSILON / math.sqrt(len(block)) * (noise.random(block.shape) - 0.5)
+    return block
+
+
+def _take_out(block: Floats, basis: Floats) -> Floats:
+    """Subtract from `block` its projection on an orthonormal basis, and return the coefficients."""
+    if not basis.shape[1]:
+        return np.empty((0, block.shape[1]))
+    overlaps = native.cross(basis, None, block, None)
+    block -= _times(basis, overlaps)
+    return overlaps
+
+
+def _times(left: Floats, right: Floats) -> Floats:
+    """BLAS's threads would spin afterwards, on the cores that the next kernel needs."""
+    return native.times(left, None, np.ascontiguousarray(right))[0]

@@ -1,7 +1,9 @@
 """Centred tables, dense or sparse, as the products that a decomposition asks of them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import iadd
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,19 +16,23 @@ from fastmva._native import ordination as native
 KERNEL_WIDTH = 192
 #: The entries in a strip of rows that is made dense.
 STRIP = 1 << 22
-NO_CENTRING = np.array([[0.0], [1.0], [0.0]])
 
 
 @dataclass(slots=True)
 class DenseMatrix:
-    """``(values - shift) * weight - offset``, where `centring` holds those three rows."""
+    """``(values - shift) * weight - offset``, where `centring` holds those three rows, if any.
+
+    The values are float64 or float32, and either their rows or their columns are contiguous.
+    """
 
     values: Floats
-    centring: Floats
+    centring: Floats | None = None
+    #: What `gram` gives, if the pass that centred the table found it.
+    known_gram: Floats | None = None
 
     @classmethod
     def plain(cls, values: Floats) -> "DenseMatrix":
-        return cls(np.ascontiguousarray(values), NO_CENTRING.repeat(values.shape[1], axis=1))
+        return cls(values if values.flags.forc else values.copy())
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -42,19 +48,24 @@ class DenseMatrix:
         return native.summarise(self.values, self.centring)
 
     def gram(self) -> Floats:
+        if self.known_gram is not None:
+            return self.known_gram
         if self.shape[1] <= KERNEL_WIDTH:
-            return native.gram(self.values, self.centring)
-        if (self.centring == NO_CENTRING).all():
-            return self.values.T @ self.values
-        return sum_of_grams(self.rows(rows).to_array() for rows in strips(*self.shape))
+            return native.cross(self.values, self.centring)
+        arrays = (self.rows(rows).to_array() for rows in strips(*self.shape))
+        return reduce(iadd, (array.T @ array for array in arrays))
 
     def times(self, vectors: Floats) -> Floats:
+        return self.project(vectors)[0]
+
+    def project(self, vectors: Floats) -> tuple[Floats, Floats | None]:
+        """The product, and the lowest and highest entry of each column if those came free."""
         if min(vectors.shape) <= KERNEL_WIDTH:
             return native.times(self.values, self.centring, np.ascontiguousarray(vectors))
         product = np.empty((self.shape[0], vectors.shape[1]))
         for rows in strips(*self.shape):
             np.matmul(self.rows(rows).to_array(), vectors, out=product[rows])
-        return product
+        return product, None
 
     def gram_times(self, vectors: Floats) -> Floats:
         return native.gram_times(self.values, self.centring, np.ascontiguousarray(vectors))
@@ -63,12 +74,16 @@ class DenseMatrix:
         return DenseMatrix(self.values[which], self.centring)
 
     def transposed(self) -> "DenseMatrix":
-        require_memory(self.values.nbytes, "A copy of the wide table", "Use fewer columns.")
-        return DenseMatrix.plain(self.to_array("F").T)
+        if self.centring is not None:
+            require_memory(8 * self.values.size, "A copy of the wide table", "Use fewer columns.")
+        return DenseMatrix(self.to_array().T)
 
-    def to_array(self, order: Any = "C") -> Floats:
+    def to_array(self) -> Floats:
+        """It may be the values themselves."""
+        if self.centring is None:
+            return self.values
         shift, weight, offset = self.centring
-        array: Floats = np.subtract(self.values, shift, order=order)
+        array: Floats = self.values - shift
         array *= weight
         array -= offset
         return array
@@ -85,11 +100,15 @@ class DenseMatrix:
 
 @dataclass(slots=True)
 class SparseMatrix:
-    """``values - outer(left, right)``, with the methods of `DenseMatrix`."""
+    """``values - outer(left, right)``, in compressed rows, with the methods of `DenseMatrix`."""
 
     values: Any
     left: Floats
     right: Floats
+    _parts: tuple[Floats, Any, Any, int] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._parts = sparse_parts(self.values)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -97,30 +116,31 @@ class SparseMatrix:
 
     @property
     def cancelled(self) -> float:
-        return float((self.left @ self.left) * (self.right @ self.right))
+        return float(np.square(self.left).sum() * np.square(self.right).sum())
 
     def gram(self) -> Floats:
-        half = self.values.T @ self.left - self.left @ self.left / 2 * self.right
-        cross = np.outer(half, self.right)
-        gram: Floats = (self.values.T @ self.values).toarray() - (cross + cross.T)
-        return gram
+        return native.sparse_gram(self._parts, self.left, self.right)
 
     def times(self, vectors: Floats) -> Floats:
-        product: Floats = self.values @ vectors
-        product -= np.outer(self.left, self.right @ vectors)
-        return product
+        vectors = np.ascontiguousarray(vectors)
+        return native.sparse_times(self._parts, self.left, self.right, vectors)
+
+    def project(self, vectors: Floats) -> tuple[Floats, None]:
+        return self.times(vectors), None
 
     def gram_times(self, vectors: Floats) -> Floats:
-        return self.transposed().times(self.times(vectors))
+        vectors = np.ascontiguousarray(vectors)
+        return native.sparse_gram_times(self._parts, self.left, self.right, vectors)
 
     def rows(self, which: slice) -> "SparseMatrix":
         return SparseMatrix(self.values[which], self.left[which], self.right)
 
     def transposed(self) -> "SparseMatrix":
-        return SparseMatrix(self.values.T, self.right, self.left)
+        return SparseMatrix(self.values.T.tocsr(), self.right, self.left)
 
     def block_width(self, k: int) -> int:
-        return k + 2
+        """The kernels carry vectors in eights, and a few spare ones hasten the last wanted one."""
+        return (k + 9) // 8 * 8
 
     def patience(self, width: int) -> int:
         return 2 * self.shape[1] // width
@@ -129,15 +149,17 @@ class SparseMatrix:
 Matrix: TypeAlias = DenseMatrix | SparseMatrix
 
 
+def sparse_parts(values: Any) -> tuple[Floats, Any, Any, int]:
+    """Compressed rows of float64, as the kernels take them. Each row is sorted in place."""
+    width = values.shape[1]
+    if width > np.iinfo(np.int32).max:
+        raise ValueError(f"A sparse table may have under 2**31 columns, but has {width:,}.")
+    values.sort_indices()
+    columns, starts = values.indices.astype(np.int32, copy=False), values.indptr.astype(np.int64)
+    return values.data, columns, starts, width
+
+
 def strips(rows: int, width: int) -> Iterator[slice]:
     """Ranges of rows that are small enough to make dense, `width` columns wide."""
     step = max(STRIP // width, 256)
     return (slice(first, first + step) for first in range(0, rows, step))
-
-
-def sum_of_grams(arrays: Iterator[Floats]) -> Floats:
-    first = next(arrays)
-    gram = first.T @ first
-    for array in arrays:
-        gram += array.T @ array
-    return gram

@@ -1,6 +1,7 @@
 """Principal components (Pearson 1901; Hotelling 1933)."""
 
 import math
+import warnings
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,15 @@ from fastmva._base.arguments import read_choice, read_count
 from fastmva._base.errors import listing, name_of
 from fastmva._base.scaling import Scale
 from fastmva._base.settings import require_memory
-from fastmva._base.tables import Table, check_table, is_sparse, read_numbers, read_table
+from fastmva._base.tables import Table, is_sparse, read_table
 from fastmva._base.types import Floats
-from fastmva.distance._square import ROUNDING
+from fastmva._native.ordination import scale_columns
+from fastmva.distance._square import ROUNDING, looks_like_dissimilarities
 from fastmva.ordination._axes import axis_signs, ratio
 from fastmva.ordination._centring import centre_dense
 from fastmva.ordination._components import Components, TableComponents
 from fastmva.ordination._eigen import dense_eigenpairs
+from fastmva.ordination._reading import read_in_place
 from fastmva.ordination._singular import decompose
 from fastmva.ordination._sparse import centre_sparse, read_sparse
 
@@ -46,19 +49,29 @@ def pca(table: Any, k: int | None = None, *, scale: Scale = False) -> TableCompo
     """
     read_choice(scale, "scale", (False, True, "sd", "range"))
     sparse = is_sparse(table)
-    read = Table(read_sparse(table)) if sparse else read_numbers(table, "table")
-    if not sparse and (read.values.ndim != 2 or not read.values.size):
-        read = check_table(read, "table")  # the entries of any other are checked as it is centred
+    read = Table(read_sparse(table)) if sparse else read_in_place(table, "table")
     size, width = read.values.shape
     if size < 2:
         raise ValueError("table has only one row, but a variance needs at least 2.")
     k = min(size, width) if k is None else read_count(k, "k", most=min(size, width))
     require_memory(8 * k * (size + width), "The result", "Give a smaller k.", budgeted=False)
 
+    if (
+        size == width
+        and not sparse
+        and looks_like_dissimilarities(np.ascontiguousarray(read.values))
+    ):
+        warnings.warn(
+            "table looks like a square matrix of dissimilarities, but pca takes its rows as "
+            'observations. To map dissimilarities, use classical_mds(table, metric="precomputed").',
+            stacklevel=2,
+        )
+
     centred = centre_sparse(read.values, scale) if sparse else centre_dense(read, scale)
-    singular_values, loadings, scores = decompose(centred.matrix, k)
-    signs = axis_signs(scores)
-    scores *= signs * centred.unit
+    singular_values, loadings, scores, extremes = decompose(centred.matrix, k)
+    signs = axis_signs(scores, extremes)
+    if centred.unit != 1 or -1 in signs.tolist():
+        scale_columns(scores, signs * centred.unit)
     to_sdev = centred.unit / math.sqrt(size - 1)
     return TableComponents(
         singular_values * to_sdev,
@@ -100,7 +113,7 @@ def pca_from_covariance(matrix: Any, k: int | None = None) -> Components:
     table = read_table(matrix, "matrix")
     covariances, deviations = _read_covariances(table)
     k = len(deviations) if k is None else read_count(k, "k", most=len(deviations))
-    # LAPACK keeps the digits of small eigenvalues if the large variances come first.
+    # The solver keeps the digits of small eigenvalues if the large variances come first.
     order = np.argsort(-deviations, kind="stable")
     variances, vectors = dense_eigenpairs(covariances[np.ix_(order, order)], k)
     loadings = vectors[np.argsort(order)]

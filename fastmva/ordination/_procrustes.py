@@ -9,9 +9,13 @@ import numpy as np
 from fastmva._base.arguments import read_choice, read_count
 from fastmva._base.names import match_names, read_new_rows
 from fastmva._base.results import format_table
-from fastmva._base.tables import Table, is_instance_of, read_table
+from fastmva._base.tables import Table, check_table, is_instance_of
 from fastmva._base.types import Floats, Names
+from fastmva._native import ordination as native
 from fastmva.ordination._axes import axes_frame, axis_names, pad_columns
+from fastmva.ordination._centring import SAFE_RANGE, centre_by_summary
+from fastmva.ordination._matrices import DenseMatrix
+from fastmva.ordination._reading import read_in_place
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,44 +25,22 @@ BATCH = 1 << 18
 
 
 class Shape(NamedTuple):
-    """Points as ``centre + size * form``. The form is centred, with a sum of squares of 1 or 0."""
+    """A map, centred by the three rows of `centring`, and so put in a `unit` that suits squares."""
 
-    centre: Floats
-    size: float
-    form: Floats
+    values: Floats
+    centring: Floats
+    #: The root of its sum of squares, in that unit.
+    length: float
+    unit: float = 1.0
 
-    @classmethod
-    def of(cls, points: Floats) -> "Shape":
-        form = points - points[0]
-        offset = form.sum(axis=0) / len(form)
-        form -= offset
-        extent = float(np.abs(form).max())
-        if extent == 0:
-            return cls(points[0] + offset, 0, form)
-        form /= extent
-        length = math.sqrt(np.vdot(form, form))
-        return cls(points[0] + offset, extent * length, form / length)
+    @property
+    def centre(self) -> Floats:
+        centre: Floats = self.centring[0] + self.centring[2] * self.unit
+        return centre
 
-
-class Fit(NamedTuple):
-    rotation: Floats
-    scale: float
-    #: The inner product of the two forms, once turned: 1 if they are the same.
-    correlation: float
-    #: The fitted source, less the target's centre.
-    centred: Floats
-
-
-def fit_shapes(target: Shape, source: Shape, scale: bool = True, reflect: bool = True) -> Fit:
-    """The least-squares fit of two shapes of the same width."""
-    left, singular_values, right = np.linalg.svd(source.form.T @ target.form)
-    if not reflect and np.linalg.det(left @ right) < 0:
-        left[:, -1] *= -1
-        singular_values[-1] *= -1
-    rotation = left @ right
-    correlation = min(max(float(singular_values.sum()), 0), 1)
-    factor = correlation * target.size / source.size if scale and source.size else 1.0
-    return Fit(rotation, factor, correlation, factor * source.size * (source.form @ rotation))
+    def form(self) -> Floats:
+        """The centred points, with a sum of squares of 1."""
+        return np.divide(DenseMatrix(self.values, self.centring).to_array(), self.length, order="C")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -162,42 +144,89 @@ def procrustes(
     permutations = read_count(permutations, "permutations", least=0)
     fixed, moved = _read_map(target, "target"), _read_map(source, "source")
     order = match_names(fixed.names, moved.names, "source", "row")
-    moved_values = moved.values if order is None else moved.values[order]
-    if len(moved_values) != len(fixed.values):
+    if order is not None:
+        moved = Table(moved.values[order], fixed.names, moved.columns)
+    if len(moved.values) != len(fixed.values):
         raise ValueError(
             f"target and source must have the same items, but have {len(fixed.values):,} "
-            f"and {len(moved_values):,} rows."
+            f"and {len(moved.values):,} rows."
         )
-    source_width = moved_values.shape[1]
-    width = max(fixed.values.shape[1], source_width)
-    goal = _read_shape(pad_columns(fixed.values, width), "target")
-    given = start = _read_shape(pad_columns(moved_values, width), "source")
-    if scale and goal.size / 1e300 > start.size:
-        raise ValueError("source is out of range: it is too small beside target. Rescale it.")
-    if symmetric:
-        goal, start = (Shape(np.zeros(width), 1, shape.form) for shape in (goal, start))
+    source_width = moved.values.shape[1]
+    goal, start, product = _compare(fixed, moved)
+    rotation, correlation = _best_rotation(product, goal.length * start.length, reflect)
 
-    fit = fit_shapes(goal, start, scale, reflect)
-    residuals = np.hypot.reduce(fit.centred - goal.size * goal.form, axis=1, initial=0)
-    with np.errstate(over="ignore"):
-        rss = float(residuals @ residuals)
+    given_size = start.length * start.unit
+    goal_size, start_size = (1.0, 1.0) if symmetric else (goal.length * goal.unit, given_size)
+    if scale and goal_size / 1e300 > start_size:
+        raise ValueError("source is out of range: it is too small beside target. Rescale it.")
+    factor = correlation * goal_size / start_size if scale else 1.0
+    unit = max(goal_size, factor * start_size)
+    centre, source_centre = None if symmetric else goal.centre, start.centre
+    aligned, form, residuals, rss = native.superimpose(
+        start.values,
+        start.centring,
+        goal.values,
+        goal.centring,
+        rotation * (factor * start_size / unit / start.length),
+        goal_size / unit / goal.length,
+        unit,
+        centre,
+    )
+    shift = (
+        np.zeros(len(rotation)) if centre is None else centre - factor * source_centre @ rotation
+    )
     return Procrustes(
-        fit.rotation,
-        fit.scale,
-        goal.centre - fit.scale * start.centre @ fit.rotation,
-        goal.form if symmetric else pad_columns(fixed.values, width).copy(),
-        fit.centred + goal.centre,
+        rotation,
+        factor,
+        shift,
+        goal.values.astype(np.float64) if form is None else form,
+        aligned,
         residuals,
         rss,
-        fit.correlation,
-        _p_value(goal, start, fit, reflect, permutations, rng) if permutations else None,
+        correlation,
+        _p_value(goal.form(), start.form(), correlation, reflect, permutations, rng)
+        if permutations
+        else None,
         permutations,
         moved.names if fixed.names is None else fixed.names,
         moved.columns,
-        given.centre[:source_width],
-        goal.centre,
-        fit.scale * start.size / given.size,
+        source_centre[:source_width],
+        shift if centre is None else centre,
+        factor * start_size / given_size,
     )
+
+
+def _compare(target: Table, source: Table) -> tuple[Shape, Shape, Floats]:
+    """Both maps, padded to one width, and the products of the source's and target's columns."""
+    width = max(target.values.shape[1], source.values.shape[1])
+    fixed, moved = pad_columns(target.values, width), pad_columns(source.values, width)
+    product, found = native.centre_and_cross(moved, fixed)
+    moved_squares, fixed_squares = map(sum, found[:, 3].tolist())
+    if 1 / SAFE_RANGE < moved_squares < SAFE_RANGE and 1 / SAFE_RANGE < fixed_squares < SAFE_RANGE:
+        goal = Shape(fixed, found[1, :3], math.sqrt(fixed_squares))
+        return goal, Shape(moved, found[0, :3], math.sqrt(moved_squares)), product
+    goal, start = _rescaled(target, fixed, "target"), _rescaled(source, moved, "source")
+    return goal, start, native.cross(moved, start.centring, fixed, goal.centring)
+
+
+def _rescaled(table: Table, padded: Floats, argument: str) -> Shape:
+    """A map in extreme units, unless it is a bad one."""
+    check_table(table, argument)
+    if float(np.abs(padded).max()) > 1e300 / len(padded):
+        raise ValueError(f"{argument} is out of range: its values are too large. Rescale it.")
+    centred = centre_by_summary(Table(padded), False, argument)
+    if not centred.squares.any():
+        raise ValueError(f"{argument} has all its items at one point, so it has no shape to fit.")
+    return Shape(padded, centred.centring, math.sqrt(centred.squares.sum()), centred.unit)
+
+
+def _best_rotation(product: Floats, lengths: float, reflect: bool) -> tuple[Floats, float]:
+    """The rotation, and the inner product of the two forms once it is made: 1 if they are equal."""
+    left, singular_values, right = np.linalg.svd(product)
+    if not reflect and np.linalg.det(left @ right) < 0:
+        left[:, -1] *= -1
+        singular_values[-1] *= -1
+    return left @ right, min(max(sum(singular_values.tolist()) / lengths, 0.0), 1.0)
 
 
 def _is_result(value: Any) -> bool:
@@ -210,31 +239,24 @@ def _points_of(value: Any) -> Any:
 
 
 def _read_map(value: Any, argument: str) -> Table:
-    table = read_table(_points_of(value), argument)
+    table = read_in_place(_points_of(value), argument)
     return Table(table.values, value.names) if _is_result(value) else table
 
 
-def _read_shape(points: Floats, argument: str) -> Shape:
-    if np.abs(points).max() > 1e300 / len(points):
-        raise ValueError(f"{argument} is out of range: its values are too large. Rescale it.")
-    shape = Shape.of(points)
-    if shape.size == 0:
-        raise ValueError(f"{argument} has all its items at one point, so it has no shape to fit.")
-    return shape
-
-
-def _p_value(target: Shape, source: Shape, fit: Fit, reflect: bool, count: int, rng: Any) -> float:
+def _p_value(
+    target: Floats, source: Floats, correlation: float, reflect: bool, count: int, rng: Any
+) -> float:
     """Jackson's (1995) PROTEST. The given order counts as one of the permutations."""
     generator = np.random.default_rng(rng)
-    items = np.arange(len(source.form))
-    batch = max(1, BATCH // source.form.size)
+    items = np.arange(len(source))
+    batch = max(1, BATCH // source.size)
     as_good = 1
     for done in range(0, count, batch):
         orders = generator.permuted(np.tile(items, (min(batch, count - done), 1)), axis=1)
-        products = target.form.T @ source.form.take(orders, axis=0)
+        products = target.T @ source.take(orders, axis=0)
         singular_values = np.linalg.svd(products, compute_uv=False)
         if not reflect:
             singular_values[:, -1] *= np.sign(np.linalg.det(products))
         correlations = singular_values.sum(axis=1).clip(min=0)
-        as_good += int((correlations >= fit.correlation - 1e-12).sum())
+        as_good += int((correlations >= correlation - 1e-12).sum())
     return as_good / (count + 1)

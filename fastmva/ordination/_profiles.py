@@ -13,10 +13,10 @@ from fastmva._base.results import format_table
 from fastmva._base.settings import require_memory
 from fastmva._base.tables import is_sparse
 from fastmva._base.types import Floats, Names
+from fastmva._native.ordination import standardise_sparse
 from fastmva.ordination._axes import axes_frame, axis_names, axis_signs, pad_columns, ratio
-from fastmva.ordination._matrices import DenseMatrix, Matrix, SparseMatrix
+from fastmva.ordination._matrices import DenseMatrix, Matrix, SparseMatrix, sparse_parts
 from fastmva.ordination._singular import decompose
-from fastmva.ordination._sparse import entry_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -96,7 +96,7 @@ def analyse(counts: Any, row_totals: Floats, column_totals: Floats, k: int) -> A
     """The k leading axes of counts with no empty line. Axes without inertia are zero."""
     row_mass, column_mass = row_totals / row_totals.sum(), column_totals / row_totals.sum()
     residuals, row_inertia, column_inertia = _residuals(counts, row_totals, row_mass, column_mass)
-    singular_values, vectors, scores = decompose(residuals, min(k, min(counts.shape) - 1) or 1)
+    singular_values, vectors, scores, _ = decompose(residuals, min(k, min(counts.shape) - 1) or 1)
     is_real = singular_values > NEGLIGIBLE
     principal = scores / np.sqrt(row_mass)[:, None]
     signs = axis_signs(principal) * is_real
@@ -155,15 +155,10 @@ def _residuals(
         matrix = DenseMatrix.plain(residuals)
         return matrix, np.einsum("ij,ij->i", residuals, residuals), matrix.summary()[1]
 
-    scaled = counts.tocsr(copy=True)
-    rows, columns = entry_rows(scaled), scaled.indices
-    scaled.data *= (left / totals)[rows] / right[columns]
-    squares = (scaled.data - left[rows] * right[columns]) ** 2
-    return (
-        SparseMatrix(scaled, left, right),
-        _with_empty_cells(squares, rows, row_mass, columns, column_mass),
-        _with_empty_cells(squares, columns, column_mass, rows, row_mass),
-    )
+    counts = counts.tocsr().astype(np.float64, copy=False)
+    values, by_row, by_column = standardise_sparse(sparse_parts(counts), left, right, totals)
+    scaled = type(counts)((values, counts.indices, counts.indptr), counts.shape)
+    return SparseMatrix(scaled, left, right), by_row, by_column
 
 
 def _dense_residuals(counts: Floats, totals: Floats, left: Floats, right: Floats) -> Floats:
@@ -175,14 +170,3 @@ def _dense_residuals(counts: Floats, totals: Floats, left: Floats, right: Floats
         strip *= column_weights
         strip -= left[rows, None] * right
     return residuals
-
-
-def _with_empty_cells(
-    squares: Floats, lines: Any, mass: Floats, others: Any, other_mass: Floats
-) -> Floats:
-    """Each line's stored squares, and those of its empty cells: the products of their masses."""
-    count = len(mass)
-    is_full = np.bincount(lines, minlength=count) == len(other_mass)
-    missed = np.where(is_full, 0, 1 - np.bincount(lines, other_mass[others], count))
-    sums: Floats = np.bincount(lines, squares, count) + mass * missed.clip(min=0)
-    return sums

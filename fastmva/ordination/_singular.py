@@ -4,23 +4,25 @@ It goes by the Gram matrix, which is quick but squares the condition number. Whe
 digits, a second look at the table wins them back.
 """
 
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from fastmva._base.types import Floats
-from fastmva.ordination._axes import ratio
+from fastmva.ordination._axes import pad_columns, ratio
 from fastmva.ordination._eigen import (
     dense_eigenpairs,
     is_worth_iterating,
     lanczos,
     require_dense_memory,
 )
-from fastmva.ordination._matrices import Matrix, strips, sum_of_grams
+from fastmva.ordination._matrices import DenseMatrix, Matrix, strips
 
 #: An eigenvalue of a Gram matrix that is at least this share of the largest keeps 11 digits.
 TRUSTED = 1e-5
+#: Down to this share, the matrix takes its vectors to ones that are orthogonal to 12 digits.
+ORTHOGONAL = 1e-4
 
 
 class Decomposition(NamedTuple):
@@ -29,20 +31,44 @@ class Decomposition(NamedTuple):
     vectors: Floats
     #: The matrix times those.
     scores: Floats
+    #: The lowest and the highest score on each axis, if they are known.
+    extremes: Floats | None = None
 
 
 def decompose(matrix: Matrix, k: int) -> Decomposition:
-    """The k leading axes, with any signs. k is from 1 to the shorter side."""
+    """The k leading axes, with any signs, of a matrix whose rows are linearly dependent.
+
+    Centring makes them so. k is from 1 to the shorter side.
+    """
     rows, columns = matrix.shape
+    if k == rows > 1:
+        return _with_null_axis(decompose(matrix, k - 1))
     # Iteration does not mind a table that is a little wide, which saves transposing it.
     if columns <= rows or (columns <= 2 * rows and is_worth_iterating(rows, matrix.block_width(k))):
         singular_values, vectors = _right_vectors(matrix, k)
-        return Decomposition(singular_values, vectors, matrix.times(vectors))
+        return Decomposition(singular_values, vectors, *matrix.project(vectors))
     tall = matrix.transposed()
     singular_values, left = _right_vectors(tall, k)
+    if singular_values[-1] ** 2 > ORTHOGONAL * (singular_values[0] ** 2 + matrix.cancelled):
+        return Decomposition(
+            singular_values, tall.times(left / singular_values), left * singular_values
+        )
     vectors, triangle = np.linalg.qr(tall.times(left))
     return Decomposition(
         singular_values, vectors, left * np.copysign(singular_values, triangle.diagonal())
+    )
+
+
+def _with_null_axis(found: Decomposition) -> Decomposition:
+    """Adds an axis without variance: what the others leave of the variable that they span least."""
+    vectors, k = found.vectors, len(found.singular_values) + 1
+    null = np.zeros(len(vectors))
+    null[np.einsum("ij,ij->i", vectors, vectors).argmin()] = 1
+    for _ in range(2):
+        null -= np.einsum("ij,j", vectors, np.einsum("i,ij", null, vectors))
+    vectors = np.column_stack([vectors, null / np.linalg.norm(null)])
+    return Decomposition(
+        pad_columns(found.singular_values, k), vectors, pad_columns(found.scores, k)
     )
 
 
@@ -86,9 +112,9 @@ def _refine(matrix: Matrix, vectors: Floats) -> tuple[Floats, Floats]:
     al. 2015, on CholeskyQR2), and its root has the singular values of the table.
     """
     ranges = strips(matrix.shape[0], vectors.shape[1])
-    gram = sum_of_grams(matrix.rows(rows).times(vectors) for rows in ranges)
+    gram = reduce(np.add, (DenseMatrix(matrix.rows(rows).times(vectors)).gram() for rows in ranges))
     lengths = np.sqrt(gram.diagonal())
-    values, turn = np.linalg.eigh(ratio(ratio(gram, lengths), lengths[:, None]))
+    values, turn = dense_eigenpairs(ratio(ratio(gram, lengths), lengths[:, None]), len(gram))
     root = np.sqrt(values.clip(min=0))[:, None] * turn.T * lengths
     _, singular_values, rotation = np.linalg.svd(root)
     return singular_values, vectors @ rotation.T

@@ -8,9 +8,10 @@ from fastmva._base.errors import listing
 from fastmva._base.names import require_width
 from fastmva._base.scaling import Scale, column_scales
 from fastmva._base.tables import NUMERIC_KINDS, Table
-from fastmva._base.types import Floats, Indices
-from fastmva.ordination._centring import CentredTable, require_representable
-from fastmva.ordination._matrices import SparseMatrix
+from fastmva._base.types import Floats
+from fastmva._native.ordination import summarise_sparse
+from fastmva.ordination._centring import CentredTable, is_in_range, require_representable
+from fastmva.ordination._matrices import SparseMatrix, sparse_parts
 
 
 def read_sparse(table: Any, argument: str = "table") -> Any:
@@ -21,9 +22,13 @@ def read_sparse(table: Any, argument: str = "table") -> Any:
         raise TypeError(f"{argument} must hold real numbers, not {table.dtype}.")
     if table.ndim != 2 or not all(table.shape):
         raise ValueError(f"{argument} must have rows and columns, but has shape {table.shape}.")
-    values = csr_array(table.astype(np.float64, copy=True))
+    given = csr_array(table.astype(np.float64, copy=False))
+    index = np.int32 if max(*given.shape, given.nnz) < 2**31 else np.int64
+    parts: Any = given.data.copy(), given.indices.astype(index), given.indptr.astype(index)
+    values = csr_array(parts, given.shape)
     values.sum_duplicates()
-    values.eliminate_zeros()
+    if not values.data.all():
+        values.eliminate_zeros()
     if (bad := ~np.isfinite(values.data)).any():
         raise ValueError(
             f"{argument} has missing or infinite values in {locate(values, bad)}. "
@@ -32,24 +37,20 @@ def read_sparse(table: Any, argument: str = "table") -> Any:
     return values
 
 
-def entry_rows(values: Any) -> Indices:
-    """The row of each stored entry."""
-    return np.repeat(np.arange(values.shape[0]), np.diff(values.indptr))
-
-
 def locate(values: Any, entries: Any) -> str:
-    rows, columns = np.unique(entry_rows(values)[entries]), np.unique(values.indices[entries])
+    rows = np.unique(values.indptr.searchsorted(np.flatnonzero(entries), "right") - 1)
+    columns = np.unique(values.indices[entries])
     return f"{listing('row', rows)} ({listing('column', columns)})"
 
 
 def centre_sparse(values: Any, scale: Scale) -> CentredTable:
     """Centre what `read_sparse` gave, in place."""
     size, width = values.shape
-    entries, columns = values.data, values.indices
-    zeros = size - np.bincount(columns, minlength=width)
-    lowest, highest = (np.where(zeros, 0, start) for start in (np.inf, -np.inf))
-    np.minimum.at(lowest, columns, entries)
-    np.maximum.at(highest, columns, entries)
+    entries, columns, parts = values.data, values.indices, sparse_parts(values)
+    sums, squares, lowest, highest, stored = summarise_sparse(parts, np.zeros(width))
+    zeros = size - stored
+    lowest = np.where(zeros, np.minimum(lowest, 0), lowest)
+    highest = np.where(zeros, np.maximum(highest, 0), highest)
     with np.errstate(over="ignore"):
         ranges = highest - lowest
     require_representable(ranges, "table")
@@ -58,12 +59,16 @@ def centre_sparse(values: Any, scale: Scale) -> CentredTable:
 
     # Only a column with no zeros can have a mean that dwarfs its spread, and it can be shifted.
     shift = np.where(zeros, 0, lowest)
-    unit = 1.0 if scale else float(ranges.max()) or 1.0
+    unit = 1.0 if scale or is_in_range(squares, scale) else float(ranges.max()) or 1.0
     weight = 1 / ranges if scale else np.full(width, 1 / unit)
-    entries -= shift[columns]
-    entries *= weight[columns]
-    means = np.bincount(columns, entries, width) / size
-    squares = np.bincount(columns, (entries - means[columns]) ** 2, width) + zeros * means**2
+    if scale or unit != 1 or shift.any():
+        entries -= shift[columns]
+        entries *= weight[columns]
+        sums, squares = summarise_sparse(parts, np.zeros(width))[:2]
+    means = sums / size
+    squares = squares - sums * means
+    if (sums * means > squares).any():  # then that difference cost digits
+        squares = summarise_sparse(parts, means)[1] + zeros * means**2
     if scale and scale != "range":
         spreads = np.sqrt(squares / (size - 1))
         entries /= spreads[columns]

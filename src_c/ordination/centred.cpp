@@ -1,191 +1,205 @@
 #include "ordination/centred.h"
 
-#include "ordination/stripes.h"
+#include "ordination/strips.h"
 
 namespace fastmva::ordination {
 
 namespace {
 
-constexpr int kRows = kRegisters / 4, kMostVectors = 3;
-
-// The centring of the columns from `first` that fit in a vector. Lanes past the last give 0.
-class Centring {
- public:
-  FASTMVA_INLINE Centring(const Centred& centred, Index first)
-      : table_(centred.table),
-        first_(first),
-        count_(table_.columns - first),
-        shift_(load_first(centred.shift + first, count_)),
-        weight_(load_first(centred.weight + first, count_)),
-        offset_(load_first(centred.offset + first, count_)) {}
-
-  FASTMVA_INLINE Vec of_row(Index i) const {
-    return (load_first(table_.row(i) + first_, count_) - shift_) * weight_ - offset_;
-  }
-
- private:
-  Table table_;
-  Index first_, count_;
-  Vec shift_, weight_, offset_;
-};
-
-// Calls use(centring, column, from, to) for a few rows at a time: few enough to be prefetched.
-template <class Use>
-FASTMVA_INLINE void for_each_patch(const Centred& centred, Index first, Index last, Use use) {
-  constexpr Index kStreams = 8;
-  for (Index from = first; from < last; from += kStreams)
-    for (Index column = 0; column < centred.table.columns; column += kLanes)
-      use(Centring(centred, column), column, from, min(last, from + kStreams));
-}
-
-void fill_strip(const Centred& centred, Index first, Index last, Padded& strip) {
-  double* const values = strip.row(0);
-  const Index stride = strip.stride();
-  for_each_patch(centred, first, last, [=](Centring centring, Index column, Index from, Index to) {
-    for (Index i = from; i < to; ++i)
-      store(values + (i - first) * stride + column, centring.of_row(i));
-  });
-  strip.clear(last - first);
-}
-
-// The left factor of a product: entry (i, k) is values[i * down + k * across].
-struct Factor {
-  const double* values;
-  Index down, across;
-};
-
-Factor plain(const Padded& matrix) { return {matrix.row(0), matrix.stride(), 1}; }
-Factor transposed(const Padded& matrix) { return {matrix.row(0), 1, matrix.stride()}; }
-
-template <int Vectors>
-void add_tile(Factor a, const Padded& b, Padded& c, Index top, Index left) {
-  Vec sums[kRows * Vectors] = {};
-  const double* x = a.values + top * a.down;
-  const double* y = b.row(0) + left;
-  for (Index k = 0; k < b.rows(); ++k, x += a.across, y += b.stride()) {
-    FASTMVA_UNROLL
-    for (int s = 0; s < kRows * Vectors; ++s)
-      sums[s] =
-          multiply_add(splat(x[s / Vectors * a.down]), load(y + s % Vectors * kLanes), sums[s]);
-  }
-  double* const corner = c.row(top) + left;
-  const Index stride = c.stride();
-  FASTMVA_UNROLL
-  for (int s = 0; s < kRows * Vectors; ++s) {
-    double* to = corner + s / Vectors * stride + s % Vectors * kLanes;
-    store(to, load(to) + sums[s]);
-  }
-}
-
-// c += a b. With `upper`, tiles below the diagonal are skipped.
-void add_product(Factor a, const Padded& b, Padded& c, bool upper = false) {
-  for (Index top = 0; top < c.rows(); top += kRows) {
-    Index left = upper ? top / kLanes * kLanes : 0;
-    for (; left + kMostVectors * kLanes <= c.columns(); left += kMostVectors * kLanes)
-      add_tile<kMostVectors>(a, b, c, top, left);
-    if (c.columns() - left == 2 * kLanes) add_tile<2>(a, b, c, top, left);
-    if (c.columns() - left == kLanes) add_tile<1>(a, b, c, top, left);
-  }
-}
+constexpr Index kBand = Stripes::kBand;
 
 // Of a pass in which each entry takes part in so many products.
-double cycles_of(const Table& table, double products) {
-  return (1 + products / (2 * kLanes)) * table.rows * table.columns;
+double cycles_of(const View& table, Index products) {
+  const double vectors = divide_up(products, kLanes);
+  return (4 + (1 + vectors) / 2 * table.columns) * table.rows;
+}
+
+// Rows in long runs, so that two threads seldom fault on the same fresh page of a result.
+Index run_length(Index rows) { return max<Index>(1, divide_up(rows, 32 * kBand)) * kBand; }
+
+// Calls body(first, last, worker) for each band of rows.
+template <class Body>
+void for_each_band(Team& team, Index rows, double cycles, Body body) {
+  team.run_ranges(rows, run_length(rows), cycles, [&](Index first, Index last, int worker) {
+    for (Index from = first, band = 1; from < last; from += kBand, ++band) {
+      body(from, min(last, from + kBand), worker);
+      if (band % 8 == 0) team.checkpoint();
+    }
+  });
 }
 
 // A strip of the table, and its product with some vectors.
 struct Projection {
-  Projection(const Table& vectors)
-      : strip(Stripes::kBand, vectors.rows), scores(Stripes::kBand, vectors.columns) {}
+  Projection(const Table& vectors) : strip(kBand, vectors.rows), scores(kBand, vectors.columns) {}
 
   void compute(const Centred& centred, Index first, Index last, const Padded& vectors) {
     fill_strip(centred, first, last, strip);
-    scores.clear();
-    add_product(plain(strip), vectors, scores);
+    multiply(strip, vectors, last - first, scores);
   }
 
   Padded strip, scores;
 };
 
-struct Summary {
-  static constexpr Index kRows = 4;
-
-  Vec sum{}, squares{}, lowest{}, highest{};
-
-  static FASTMVA_INLINE Summary at(const Padded& part, Index column) {
-    return {load(part.row(0) + column), load(part.row(1) + column), load(part.row(2) + column),
-            load(part.row(3) + column)};
+// Folds the columns of a strip into two rows. Four rows at once keep the arithmetic busy, and those
+// that pad the strip are zeros.
+template <class Fold, class Merge>
+FASTMVA_INLINE void fold_columns(const Padded& strip, Index rows, double* one, double* other,
+                                 Fold fold, Merge merge) {
+  for (Index column = 0; column < strip.width(); column += kLanes) {
+    Vec a[4] = {}, b[4] = {};
+    for (Index i = 0; i < rows; i += 4) {
+      FASTMVA_UNROLL
+      for (int r = 0; r < 4; ++r) fold(a[r], b[r], load(strip.row(i + r) + column));
+    }
+    Vec first = load(one + column), second = load(other + column);
+    FASTMVA_UNROLL
+    for (int r = 0; r < 4; ++r) merge(first, second, a[r], b[r]);
+    store(one + column, first), store(other + column, second);
   }
+}
 
-  FASTMVA_INLINE void add(const Summary& other) {
-    sum += other.sum, squares += other.squares;
-    lowest = min(lowest, other.lowest), highest = max(highest, other.highest);
-  }
+void add_moments(const Padded& strip, Index rows, double* sums, double* squares) {
+  fold_columns(
+      strip, rows, sums, squares,
+      [](Vec& sum, Vec& square, Vec x) { sum += x, square = multiply_add(x, x, square); },
+      [](Vec& sum, Vec& square, Vec a, Vec b) { sum += a, square += b; });
+}
 
-  FASTMVA_INLINE void add_to(Padded& part, Index column) {
-    add(at(part, column));
-    store(part.row(0) + column, sum), store(part.row(1) + column, squares);
-    store(part.row(2) + column, lowest), store(part.row(3) + column, highest);
+void add_extremes(const Padded& strip, Index rows, double* lowest, double* highest) {
+  const auto widen = [](Vec& low, Vec& high, Vec a, Vec b) {
+    low = min(low, a), high = max(high, b);
+  };
+  fold_columns(
+      strip, rows, lowest, highest, [=](Vec& low, Vec& high, Vec x) { widen(low, high, x, x); },
+      widen);
+}
+
+void merge_extremes(const Padded& part, Index row, double* lowest, double* highest) {
+  for (Index j = 0; j < part.width(); ++j) {
+    lowest[j] = min(lowest[j], part.row(row)[j]);
+    highest[j] = max(highest[j], part.row(row + 1)[j]);
   }
-};
+}
+
+// A'B goes to `out`. The sums and sums of squares of A and then of B go to four rows of `moments`,
+// unless that is null.
+void cross_with_moments(const Host& host, const Centred& a, const Centred* b, double* out,
+                        Padded* moments) {
+  const Index height = a.table.columns, width = b ? b->table.columns : height;
+  const double cycles = cycles_of(a.table, b ? width + kLanes : width / 2 + kLanes);
+  Team team(host, cycles);
+  PerWorker<Padded> lefts(team, kBand, height), rights(team, b ? kBand : 0, width);
+  const Index below = round_up(height, Padded::kStep);
+  Stripes stripes(a.table.rows, moments ? below + 4 : height, moments ? moments->width() : width,
+                  Stripes::Runs(4 * min(height, width)));
+  const Padded& total =
+      stripes.sum(team, cycles, [&](Index first, Index last, Padded& part, int worker) {
+        Padded &left = lefts[worker], &right = b ? rights[worker] : left;
+        fill_strip(a, first, last, left);
+        if (b) fill_strip(*b, first, last, right);
+        add_cross(left, right, last - first, part);
+        if (!moments) return;
+        add_moments(left, last - first, part.row(below), part.row(below + 1));
+        if (b) add_moments(right, last - first, part.row(below + 2), part.row(below + 3));
+      });
+  total.copy_corner(height, width, out);
+  if (!b) mirror_upper(out, height);
+  if (moments) std::copy(total.row(below), total.row(below + 4), moments->row(0));
+}
+
+// Shifts each column by the mean of a few rows. That of a constant column is exact.
+void guess_centring(const View& table, double* centring) {
+  const Index width = table.columns, count = min<Index>(table.rows, 16);
+  const auto entry = [&](Index i, Index j) -> double {
+    const Index at = i * table.down + j * table.across;
+    return table.is_float32 ? static_cast<const float*>(table.values)[at]
+                            : static_cast<const double*>(table.values)[at];
+  };
+  for (Index j = 0; j < width; ++j) {
+    double sum = 0;
+    for (Index i = 1; i < count; ++i) sum += entry(i * (table.rows / count), j) - entry(0, j);
+    centring[j] = entry(0, j) + sum / count;
+    centring[width + j] = 1, centring[2 * width + j] = 0;
+  }
+}
+
+// Moves the offsets to the means, and notes the squares about them. False if that cost a digit.
+bool settle(const View& table, const double* sums, const double* squares, double* centring) {
+  bool is_sound = true;
+  for (Index j = 0; j < table.columns; ++j) {
+    const double mean = sums[j] / table.rows;
+    centring[2 * table.columns + j] += mean;
+    centring[3 * table.columns + j] = squares[j] - mean * sums[j];
+    if (mean * sums[j] > 0.75 * squares[j]) is_sound = false;
+  }
+  return is_sound;
+}
 
 }  // namespace
 
 void summarise(const Host& host, const Centred& centred, double* out) {
-  const Table& table = centred.table;
-  const auto add_band = [&](Index first, Index last, Padded& part, int) {
-    for_each_patch(centred, first, last,
-                   [&](Centring centring, Index column, Index from, Index to) {
-                     Summary summary;
-                     for (Index i = from; i < to; ++i) {
-                       const Vec x = centring.of_row(i);
-                       summary.add({x, x * x, x, x});
-                     }
-                     summary.add_to(part, column);
-                   });
-  };
-  const auto merge = [&](Padded& total, const Padded& part) {
-    for (Index column = 0; column < table.columns; column += kLanes)
-      Summary::at(part, column).add_to(total, column);
-  };
+  const View& table = centred.table;
   const double cycles = cycles_of(table, 0);
   Team team(host, cycles);
-  Stripes stripes(table.rows, Summary::kRows, table.columns);
-  stripes.fold(team, cycles, add_band, merge).copy_corner(Summary::kRows, table.columns, out);
+  const Index step = table.columns > 64 ? Padded::kStep : kBand;
+  PerWorker<Padded> strips(team, step, table.columns);
+  const auto add_band = [&](Index first, Index last, Padded& part, int worker) {
+    for (Index from = first; from < last; from += step) {
+      const Index rows = min(step, last - from);
+      fill_strip(centred, from, from + rows, strips[worker]);
+      add_moments(strips[worker], rows, part.row(0), part.row(1));
+      add_extremes(strips[worker], rows, part.row(2), part.row(3));
+    }
+  };
+  const auto merge = [&](Padded& total, const Padded& part) {
+    for (Index j = 0; j < table.columns; ++j)
+      total.row(0)[j] += part.row(0)[j], total.row(1)[j] += part.row(1)[j];
+    merge_extremes(part, 2, total.row(2), total.row(3));
+  };
+  Stripes stripes(table.rows, 4, table.columns, Stripes::Runs(0));
+  stripes.fold(team, cycles, add_band, merge).copy_corner(4, table.columns, out);
 }
 
-void gram(const Host& host, const Centred& centred, double* out) {
-  const Index size = centred.table.columns;
-  const double cycles = cycles_of(centred.table, size / 2);
-  Team team(host, cycles);
-  PerWorker<Padded> strips(team, Stripes::kBand, size);
-  Stripes stripes(centred.table.rows, size, size);
-  const Padded& upper =
-      stripes.sum(team, cycles, [&](Index first, Index last, Padded& part, int worker) {
-        fill_strip(centred, first, last, strips[worker]);
-        add_product(transposed(strips[worker]), strips[worker], part, true);
-      });
-  for (Index i = 0; i < size; ++i)
-    for (Index j = i; j < size; ++j) out[i * size + j] = out[j * size + i] = upper.row(i)[j];
+void cross(const Host& host, const Centred& a, const Centred* b, double* out) {
+  cross_with_moments(host, a, b, out, nullptr);
 }
 
-void times(const Host& host, const Centred& centred, const Table& vectors, double* out) {
-  const double cycles = cycles_of(centred.table, vectors.columns);
+// The shifted one-pass algorithm (Chan, Golub and LeVeque 1983), again if the shift was poor.
+void centre_and_cross(const Host& host, const View& a, const View* b, double* of_a, double* of_b,
+                      double* out) {
+  guess_centring(a, of_a);
+  if (b) guess_centring(*b, of_b);
+  const Centred left{a, of_a}, right{b ? *b : a, of_b};
+  const Index width = right.table.columns;
+  Padded moments(4, max(a.columns, width));
+  for (int pass = 0; pass < 2; ++pass) {
+    cross_with_moments(host, left, b ? &right : nullptr, out, &moments);
+    const bool a_is_sound = settle(a, moments.row(0), moments.row(1), of_a);
+    if ((!b || settle(*b, moments.row(2), moments.row(3), of_b)) && a_is_sound) break;
+  }
+  const double *left_sums = moments.row(0), *right_sums = moments.row(b ? 2 : 0);
+  const double share = 1.0 / a.rows;
+  for (Index i = 0; i < a.columns; ++i)
+    for (Index j = 0; j < width; ++j) out[i * width + j] -= left_sums[i] * right_sums[j] * share;
+}
+
+void times(const Host& host, const Centred& centred, const Table& vectors, double* out,
+           double* extremes) {
+  const Index width = vectors.columns;
+  const double cycles = cycles_of(centred.table, width) + 2.0 * centred.table.rows * width;
   Team team(host, cycles);
   const Padded padded(vectors);
   PerWorker<Projection> projections(team, vectors);
-  const auto project = [&](Index first, Index last, int worker) {
-    for (Index from = first; from < last; from += Stripes::kBand) {
-      const Index to = min(last, from + Stripes::kBand);
-      projections[worker].compute(centred, from, to, padded);
-      projections[worker].scores.copy_corner(to - from, vectors.columns,
-                                             out + from * vectors.columns);
-      team.checkpoint();
-    }
-  };
-  // Long runs, so that two threads seldom fault on the same fresh page of the result.
-  const Index bands = divide_up(centred.table.rows, 32 * Stripes::kBand);
-  team.run_ranges(centred.table.rows, max<Index>(1, bands) * Stripes::kBand, cycles, project);
+  PerWorker<Padded> found(team, 2, width);
+  for_each_band(team, centred.table.rows, cycles, [&](Index first, Index last, int worker) {
+    Projection& projection = projections[worker];
+    projection.compute(centred, first, last, padded);
+    projection.scores.copy_corner(last - first, width, out + first * width);
+    add_extremes(projection.scores, last - first, found[worker].row(0), found[worker].row(1));
+  });
+  std::fill_n(extremes, 2 * width, 0.0);
+  for (int worker = 0; worker < found.size(); ++worker)
+    merge_extremes(found[worker], 0, extremes, extremes + width);
 }
 
 void gram_times(const Host& host, const Centred& centred, const Table& vectors, double* out) {
@@ -196,10 +210,68 @@ void gram_times(const Host& host, const Centred& centred, const Table& vectors, 
   const auto add_band = [&](Index first, Index last, Padded& part, int worker) {
     Projection& projection = projections[worker];
     projection.compute(centred, first, last, padded);
-    add_product(transposed(projection.strip), projection.scores, part);
+    add_cross(projection.strip, projection.scores, last - first, part);
   };
-  Stripes stripes(centred.table.rows, vectors.rows, vectors.columns);
+  Stripes stripes(centred.table.rows, vectors.rows, vectors.columns, Stripes::Runs(0));
   stripes.sum(team, cycles, add_band).copy_corner(vectors.rows, vectors.columns, out);
+}
+
+void scale_columns(const Host& host, Index rows, Index columns, const double* factors,
+                   double* values) {
+  // The factors of a whole band, which is then one long row.
+  std::vector<double> repeated(min(rows, kBand) * columns);
+  for (auto to = repeated.begin(); to != repeated.end(); to += columns)
+    std::copy_n(factors, columns, to);
+  const double cycles = 0.5 * rows * columns;
+  Team team(host, cycles);
+  for_each_band(team, rows, cycles, [&](Index first, Index last, int) {
+    double* const band = values + first * columns;
+    for (Index k = 0; k < (last - first) * columns; ++k) band[k] *= repeated[k];
+  });
+}
+
+double superimpose(const Host& host, const Overlay& overlay, double* aligned, double* target,
+                   double* residuals) {
+  const Index rows = overlay.target.table.rows, width = overlay.turn.columns;
+  const double cycles = cycles_of(overlay.source.table, width) + 4.0 * rows * width;
+  Team team(host, cycles);
+  const Padded turn(overlay.turn);
+  PerWorker<Projection> projections(team, overlay.turn);
+  PerWorker<Padded> goals(team, kBand, width);
+  std::vector<double> band_squares(divide_up(rows, kBand));
+  const double unit = overlay.unit, shrink = overlay.shrink;
+  const double* const centre = overlay.centre;
+  for_each_band(team, rows, cycles, [&](Index first, Index last, int worker) {
+    projections[worker].compute(overlay.source, first, last, turn);
+    fill_strip(overlay.target, first, last, goals[worker]);
+    const Index stride = goals[worker].stride();
+    const double *moved = projections[worker].scores.row(0), *fixed = goals[worker].row(0);
+    Vec total{};
+    for (Index top = first; top < last; top += kLanes) {
+      Vec squares[kLanes] = {};
+      for (Index j = 0; j < width; j += kLanes) {
+        const Vec origin = centre ? load_first(centre + j, width - j) : Vec{};
+        FASTMVA_UNROLL
+        for (int r = 0; r < kLanes; ++r) {
+          if (top + r >= last) continue;
+          const Index from = (top + r - first) * stride + j, to = (top + r) * width + j;
+          const Vec x = load(moved + from), y = load(fixed + from) * shrink;
+          squares[r] = multiply_add(x - y, x - y, squares[r]);
+          store_first(aligned + to, width - j, x * unit + origin);
+          if (!centre) store_first(target + to, width - j, y * unit);
+        }
+      }
+      transpose(squares);
+      FASTMVA_UNROLL
+      for (int r = 1; r < kLanes; ++r) squares[0] += squares[r];
+      total += squares[0];
+      store_first(residuals + top, last - top, sqrt(squares[0]) * unit);
+    }
+    band_squares[first / kBand] = sum_of(total);
+  });
+  double sum = 0;
+  for (const double squares : band_squares) sum += squares;
+  return sum * unit * unit;
 }
 
 }  // namespace fastmva::ordination

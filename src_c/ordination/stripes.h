@@ -1,6 +1,8 @@
 // Sums of matrices over the rows of a table, with the same bits for any number of threads.
 #pragma once
 
+#include <optional>
+
 #include "base/simd.h"
 #include "base/team.h"
 #include "distance/api.h"
@@ -15,6 +17,7 @@ class Padded {
   Padded() = default;
   Padded(Index rows, Index columns)
       : rows_(round_up(rows, kStep)),
+        width_(columns),
         columns_(round_up(columns, kStep)),
         stride_(columns_ | kStep),  // an odd number of cache lines, to spread over the sets
         values_(rows_ * stride_) {
@@ -24,12 +27,12 @@ class Padded {
     for (Index i = 0; i < table.rows; ++i) std::copy_n(table.row(i), table.columns, row(i));
   }
 
-  Index rows() const { return rows_; }
+  Index width() const { return width_; }  // without the padding
   Index columns() const { return columns_; }
   Index stride() const { return stride_; }
   double* row(Index i) const { return values_.data() + i * stride_; }
 
-  void clear(Index first_row = 0) { std::fill(row(first_row), row(rows_), 0.0); }
+  void clear() { std::fill(row(0), row(rows_), 0.0); }
 
   void add(const Padded& other) {
     for (Index k = 0; k < values_.size(); k += kLanes)
@@ -37,22 +40,35 @@ class Padded {
   }
 
   void copy_corner(Index rows, Index columns, double* out) const {
-    for (Index i = 0; i < rows; ++i) std::copy_n(row(i), columns, out + i * columns);
+    const double* from = row(0);
+    for (const Index stride = stride_; rows > 0; --rows, from += stride, out += columns)
+      for (Index j = 0; j < columns; j += kLanes) store_first(out + j, columns - j, load(from + j));
   }
 
  private:
-  Index rows_ = 0, columns_ = 0, stride_ = 0;
+  Index rows_ = 0, width_ = 0, columns_ = 0, stride_ = 0;
   Buffer<double> values_;
 };
+
+inline void mirror_upper(double* square, Index size) {
+  for (Index i = 0; i < size; ++i)
+    for (Index j = 0; j < i; ++j) square[i * size + j] = square[j * size + i];
+}
 
 // Deals bands of rows to a few stripes, each of which adds up a matrix of its own.
 class Stripes {
  public:
   static constexpr Index kBand = 48;
 
-  Stripes(Index items, Index rows, Index columns) : items_(items), rows_(rows), columns_(columns) {
+  // If given, each stripe takes one run of at least so many items, which it can prefetch. If not,
+  // the bands are dealt in turn, which evens out a triangle.
+  using Runs = std::optional<Index>;
+
+  Stripes(Index items, Index rows, Index columns, Runs runs = {})
+      : items_(items), rows_(rows), columns_(columns), in_runs_(runs) {
+    const Index least = max(kLeastItems, runs.value_or(0));
     Index count = 1;
-    while (count < kMostStripes && 2 * count * kLeastItems <= items) count *= 2;
+    while (count < kMostStripes && 2 * count * least <= items) count *= 2;
     parts_.resize(count);
   }
 
@@ -62,7 +78,9 @@ class Stripes {
     const Index count = parts_.size();
     team.run(count, cycles, [&](Index stripe, int worker) {
       parts_[stripe] = Padded(rows_, columns_);
-      for (Index first = stripe * kBand; first < items_; first += count * kBand) {
+      const Index run = in_runs_ ? round_up(divide_up(items_, count), kBand) : kBand;
+      const Index end = in_runs_ ? min(items_, (stripe + 1) * run) : items_;
+      for (Index first = stripe * run; first < end; first += in_runs_ ? kBand : count * kBand) {
         body(first, min(items_, first + kBand), parts_[stripe], worker);
         team.checkpoint();
       }
@@ -80,6 +98,7 @@ class Stripes {
   static constexpr Index kMostStripes = 32, kLeastItems = 384;
 
   Index items_, rows_, columns_;
+  bool in_runs_;
   std::vector<Padded> parts_;
 };
 

@@ -264,3 +264,19 @@ def test_iteration_survives_a_table_of_few_distinct_rows_and_columns(groups, see
     sdev = naive_components(table, 7)[0] * (np.arange(7) < groups - 1)  # the centred rank
     for form in np.asarray, sparse.csr_array:
         assert_allclose(fastmva.pca(form(table), 7).sdev, sdev, rtol=1e-12, atol=1e-13)
+
+
+def test_a_square_of_dissimilarities_is_pointed_to_classical_scaling():
+    square = fastmva.squareform(fastmva.pdist(normal(6, 2)))
+    for table in square, pd.DataFrame(square):
+        with pytest.warns(UserWarning, match="use classical_mds"):
+            fastmva.pca(table)
+
+
+def test_all_components_of_a_wide_table_restore_it():
+    table = normal(40, 300) + 5
+    fit = fastmva.pca(table)
+    assert_allclose(fit.sdev[:-1], naive_components(table, 39)[0], rtol=1e-12)
+    assert fit.sdev[-1] == 0
+    assert_allclose(fit.loadings.T @ fit.loadings, np.eye(40), atol=1e-13)
+    assert_allclose(fit.inverse_transform(fit.scores), table, rtol=1e-12)

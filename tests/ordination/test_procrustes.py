@@ -106,3 +106,26 @@ def test_offset_and_units_do_not_matter(offset, factor):
 def test_bad_sources(source, message):
     with pytest.raises(ValueError, match=message):
         fastmva.procrustes(normal(3, 2), source)
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("shape", [(3, 1), (49, 8), (30_001, 13)])
+@pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, np.float32])
+def test_any_layout_agrees_with_scipy_at_any_thread_count(shape, form):
+    a, b = form(normal(*shape) + 9), form(normal(*shape, seed=1) + normal(*shape))
+    target, aligned, disparity = spatial.procrustes(a.astype(float), b.astype(float))
+    fits = []
+    for threads in (1, 2, 5):
+        with fastmva.config(threads=threads):
+            fits.append(fastmva.procrustes(a, b, symmetric=True))
+    assert_allclose(fits[0].target, target, atol=1e-13)
+    assert_allclose(fits[0].aligned, aligned, atol=1e-13)
+    assert_allclose(fits[0].residuals, np.linalg.norm(target - aligned, axis=1), atol=1e-13)
+    assert_allclose(fits[0].rss, disparity)
+    assert len({(fit.rss, fit.aligned.tobytes()) for fit in fits}) == 1
+
+
+def test_maps_of_very_different_sizes_are_compared_without_scaling():
+    a, b = normal(20, 2), normal(20, 2, seed=1)
+    fit = fastmva.procrustes(a * 1e-200, b * 1e200, scale=False)
+    assert_allclose(fit.residuals / 1e200, np.linalg.norm(b - b.mean(axis=0), axis=1))

@@ -13,7 +13,6 @@ from fastmva._native import scaling as native
 from fastmva._native.distance import Source
 from fastmva.distance._data import Data
 from fastmva.ordination._classical import classical_points
-from fastmva.ordination._procrustes import Shape, fit_shapes
 from fastmva.ordination.scaling._problem import Problem
 
 MOST_RANDOM_STARTS = 100
@@ -42,7 +41,7 @@ def starting_maps(
     if not (is_named and init == "random"):
         first = _classical_start(problem, data, k) if is_named else _read_init(init, data, k)
         jitter = JITTER * np.sin(np.arange(k * size) ** 2).reshape(k, size)
-        maps[0] = Shape.of(first).form.T + jitter / np.sqrt(size)
+        maps[0] = _form(first).T + jitter / np.sqrt(size)
     maps -= maps.mean(axis=2, keepdims=True)
     squares = (maps**2).sum(axis=(1, 2), keepdims=True)
     # The squared distances add up to `size` times the squared coordinates.
@@ -55,12 +54,23 @@ def starting_maps(
 
 def count_agreeing(maps: Floats, stresses: Floats, best: int) -> int:
     """How many of the final maps are the best one, but for a similarity transform."""
-    target = Shape.of(maps[best].T)
-    close = [
-        start for start in np.flatnonzero(stresses <= stresses[best] + SAME_STRESS) if start != best
-    ]
-    correlations = (fit_shapes(target, Shape.of(maps[start].T)).correlation for start in close)
-    return 1 + sum(1 - correlation**2 <= SAME_SHAPE**2 for correlation in correlations)
+    close = np.flatnonzero(stresses <= stresses[best] + SAME_STRESS)
+    target = _form(maps[best].T)
+    products = [target.T @ _form(maps[start].T) for start in close if start != best]
+    if not products:
+        return 1
+    correlations = np.linalg.svd(products, compute_uv=False).sum(axis=1)
+    return 1 + int((1 - correlations**2 <= SAME_SHAPE**2).sum())
+
+
+def _form(points: Floats) -> Floats:
+    """The centred points, with a sum of squares of 1, or of 0 if they coincide."""
+    form: Floats = points - points[0]
+    form -= form.sum(axis=0) / len(form)
+    if extent := np.abs(form).max():
+        form /= extent
+        form /= np.sqrt(np.square(form).sum())
+    return form
 
 
 def _mean_square(problem: Problem) -> float:
@@ -90,7 +100,7 @@ def _classical_start(problem: Problem, data: Data, k: int) -> Floats:
 def _likeness(problem: Problem, points: Floats) -> float:
     """The correlation of distances with dissimilarities, times a factor that no map changes."""
     given, distances = problem.sample(points)
-    return float((given - given.mean()) @ Shape.of(distances[:, None]).form[:, 0])
+    return float((given - given.mean()) @ _form(distances))
 
 
 def _read_init(init: Any, data: Data, k: int) -> Floats:
