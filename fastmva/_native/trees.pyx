@@ -38,6 +38,11 @@ cdef extern from "hierarchy/trees/api.h" namespace "fastmva::trees" nogil:
         void diana(const Host&, const SourceSpec&, double*) except +
 
 
+cdef extern from "Python.h":
+    bint PyGC_Disable()
+    bint PyGC_Enable()
+
+
 cdef TreeKernels* kernels = <TreeKernels*>kernel_table("trees")
 
 
@@ -85,6 +90,32 @@ def lay_out(Z, Index first_row, Index last_level, tips, links, gaps, x):
         doubles_out(x, 2 * rows + 1),
     )
     return kernels.lay_out(whole(Z, rows + 1), Truncation(first_row, last_level), layout)
+
+
+def corner_lists(x, y):
+    """Each link's corners as lists, as `tolist` gives them, but with equal corners as one object.
+
+    The collector would walk the growing lists again and again. The GIL is held, so no other thread
+    sees it paused.
+    """
+    cdef Index link, count = len(x)
+    cdef const double* xs = doubles(x, 4 * count)
+    cdef const double* ys = doubles(y, 4 * count)
+    cdef list across = [], up = []
+    cdef object left, right, top, ground = 0.0
+    cdef bint was_collecting = PyGC_Disable()
+    try:
+        for link in range(count):
+            left, right = xs[4 * link], xs[4 * link + 3]
+            across.append([left, left, right, right])
+            top = ys[4 * link + 1]
+            left = <object>ys[4 * link] if ys[4 * link] else ground
+            right = <object>ys[4 * link + 3] if ys[4 * link + 3] else ground
+            up.append([left, top, top, right])
+    finally:
+        if was_collecting:
+            PyGC_Enable()
+    return across, up
 
 
 def newick(Z, names):

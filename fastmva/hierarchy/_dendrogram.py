@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from fastmva._base.arguments import read_choice, read_number
 from fastmva._base.types import Floats, Indices
+from fastmva._native import trees as native
 from fastmva.hierarchy._layout import Layout, lay_out
 from fastmva.hierarchy._matrix import read_linkage, require_finite_heights, swap_children
 from fastmva.hierarchy._render import ORIENTATIONS, draw
@@ -141,9 +142,10 @@ def dendrogram(
             rotation=leaf_rotation,
             show_hidden=show_contracted,
         )
+    icoord, dcoord = native.corner_lists(layout.x, layout.y)
     return {
-        "icoord": layout.x.tolist(),
-        "dcoord": layout.y.tolist(),
+        "icoord": icoord,
+        "dcoord": dcoord,
         "ivl": texts,
         "leaves": layout.tips.tolist() if get_leaves else None,
         "color_list": colors,

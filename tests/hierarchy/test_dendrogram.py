@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -117,3 +119,13 @@ def test_the_palette_is_used_in_turn():
 def test_bad_options_are_named(options, error):
     with pytest.raises(error, match=next(iter(options))):
         dendrogram(chain(3), no_plot=True, **options)
+
+
+@pytest.mark.parametrize("is_on", [True, False])
+def test_the_collector_is_left_as_it_was(is_on):
+    gc.enable() if is_on else gc.disable()
+    try:
+        dendrogram([[0, 2, 1, 2], [1, 3, 4, 3]], no_plot=True)
+        assert gc.isenabled() == is_on
+    finally:
+        gc.enable()
