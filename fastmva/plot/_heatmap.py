@@ -1,11 +1,13 @@
 """A matrix in colour, in the order of the trees beside it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from fastmva._base.names import match_names
 from fastmva._base.scaling import Scale, column_scales
@@ -193,18 +195,26 @@ def _average_table(
 
 
 def _average_pairs(data: Dissimilarity, order: Indices, most: int) -> Floats:
-    """One pass over the condensed vector; the square matrix is never formed."""
+    """The square matrix is never formed: a bin's rows are added up, and then its columns."""
     bins, count = _bins(order, most)
+    rows, sizes = list(upper_rows(data.condensed, len(order))), np.bincount(bins)
     sums, absent = np.zeros((2, count, count))
-    for i, row in enumerate(upper_rows(data.condensed, len(order))):
-        others = bins[i + 1 :]
-        part = np.bincount(others, row, count)
-        if np.isnan(part).any():
-            absent[bins[i]] += np.bincount(others, np.isnan(row), count)
-            part = np.bincount(others, np.nan_to_num(row), count)
-        sums[bins[i]] += part
-    sizes = np.bincount(bins)
+    for at, items in enumerate(np.split(order, np.cumsum(sizes)[:-1])):
+        own = [rows[item] for item in items if item < len(order) - 1]
+        totals = _column_sums(own, len(order))
+        if np.isnan(totals).any():
+            absent[at] = np.bincount(bins, _column_sums(map(np.isnan, own), len(order)))
+            totals = _column_sums((np.fmax(row, 0) for row in own), len(order))
+        sums[at] = np.bincount(bins, totals)
     return _means(sums + sums.T, np.outer(sizes, sizes) - absent - absent.T)
+
+
+def _column_sums(rows: Iterable[NDArray[Any]], size: int) -> Floats:
+    """Of rows of an upper triangle, which all end at the last column."""
+    totals = np.zeros(size)
+    for row in rows:
+        totals[size - len(row) :] += row
+    return totals
 
 
 def _means(sums: Any, counts: Any) -> Floats:
