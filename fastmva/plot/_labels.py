@@ -20,10 +20,12 @@ from fastmva.plot._style import INK, PLAIN
 
 #: More items than this are named only on request, and then only up to MOST_LABELS.
 MOST_NAMED, MOST_LABELS = 60, 300
-#: Labels keep clear of only about so many points.
+#: More points than this are stood for by the cells of a grid that hold any.
 MOST_OBSTACLES = 1000
 #: In points: the space kept round a label, its gap from its point, and the gap that needs a line.
-MARGIN, NEAR, FAR = 1.5, 3.5, 7
+MARGIN, NEAR, FAR = 1.5, 4, 7.5
+#: In points: how far the largest mark reaches from its centre.
+MARK_RADIUS = 3.5
 
 
 class Attempt(NamedTuple):
@@ -43,6 +45,11 @@ class Label(NamedTuple):
     size: float = 8
     #: Such a label is left out if there is no room right beside its point.
     optional: bool = False
+
+
+class Obstacles(NamedTuple):
+    centres: Floats
+    radius: float
 
 
 def item_labels(points: Floats, own: Names | None, names: Any, color: str = INK) -> list[Label]:
@@ -66,10 +73,9 @@ def item_labels(points: Floats, own: Names | None, names: Any, color: str = INK)
 def add_labels(ax: Axes, labels: list[Label], points: Floats, lines: Floats | None = None) -> None:
     """Write labels that keep clear of `points` and, where they can, of the segments `lines`."""
     if labels:
-        step = -(-len(points) // MOST_OBSTACLES)
         if lines is None or len(lines) > MOST_NAMED:
             lines = np.empty((0, 2, points.shape[1]))
-        ax.add_artist(Placer(ax, labels, points[::step], lines))
+        ax.add_artist(Placer(ax, labels, points, lines))
 
 
 class Placer(Artist):
@@ -112,7 +118,8 @@ class Placer(Artist):
 
     def _place(self, anchors: Floats, frame: Floats) -> None:
         inside = np.flatnonzero(((anchors >= 0) & (anchors <= frame)).all(axis=1)).tolist()
-        points, lines = self._project(self.points) * frame, self._project(self.lines) * frame
+        points = _obstacles(self._project(self.points) * frame, frame)
+        lines = self._project(self.lines) * frame
         for shrinkage, avoids_lines, may_cover in ATTEMPTS:
             labels = [
                 self.labels[k]._replace(point=anchors[k], size=shrinkage * self.labels[k].size)
@@ -139,8 +146,19 @@ class Placer(Artist):
         self.leaders.set_segments(leaders)
 
 
+def _obstacles(points: Floats, frame: Floats) -> Obstacles:
+    """Squares that cover every mark in the frame."""
+    centres = points[((points > -MARK_RADIUS) & (points < frame + MARK_RADIUS)).all(axis=1)]
+    side = 0.0
+    while len(centres) > MOST_OBSTACLES:
+        side = 2 * side or 2  # each cell holds four of the last grid's
+        cells = np.unique(np.floor(centres / side) @ [1, 1j])
+        centres = (np.column_stack([cells.real, cells.imag]) + 0.5) * side
+    return Obstacles(centres, MARK_RADIUS + side / 2)
+
+
 def _allocate(
-    labels: list[Label], points: Floats, lines: Floats, frame: Floats, may_cover_points: bool
+    labels: list[Label], points: Obstacles, lines: Floats, frame: Floats, may_cover_points: bool
 ) -> list[Bbox | None]:
     """Each label's box, or None if it has no room. All lengths are in points.
 
@@ -159,8 +177,9 @@ def _allocate(
         x,
         y,
         [label.text for label in labels],
-        x_scatter=points[:, 0],
-        y_scatter=points[:, 1],
+        x_scatter=points.centres[:, 0],
+        y_scatter=points.centres[:, 1],
+        scatter_sizes=np.full(len(points.centres), (points.radius - MARGIN) * figure.dpi / 72),
         textsize=[label.size for label in labels],
         margin=MARGIN / width,
         min_distance=NEAR / width,

@@ -31,6 +31,18 @@ def test_names_are_legible_at_whatever_size_the_figure_ends_up(size, dpi):
     assert ax.get_ylabel() == f"PC2 ({variances[-2] / 7:.1%})"
 
 
+@pytest.mark.parametrize(("count", "spread"), [(40, 1), (3000, 0.05)])
+def test_no_name_touches_a_mark(count, spread):
+    points = np.random.default_rng(0).normal(size=(count, 2))
+    points[120:] *= spread
+    ax = plot.ordination(points, names=[f"item {k}" if k < 25 else None for k in range(count)])
+    assert_legible(ax.texts, ax.bbox)
+    radius = np.sqrt(ax.collections[0].get_sizes()[0]) / 2 * ax.figure.dpi / 72
+    centres = ax.transData.transform(points)
+    for text in ax.texts:
+        assert text.get_window_extent().padded(radius).count_contains(centres) == 0, text
+
+
 def test_a_name_stands_beside_its_own_point_and_leaves_with_it():
     points = np.array([[0, 0], [9, 1], [4, 7], [5, 3]])
     ax = plot.ordination(points, names=["a", "b", "c", None])
