@@ -1,6 +1,5 @@
 """Ctrl-C, the progress bar, and calls from several threads or a forked child."""
 
-import _thread
 import multiprocessing
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ import pytest
 
 import fastmva
 from fastmva._base import progress
+from tests.support.interrupts import ctrl_c
 from tests.support.shapes import noise
 
 
@@ -26,10 +26,11 @@ def interrupted_at_third_report(monkeypatch):
         report(self, done)
         reports.append(done)
         if len(reports) == 3:
-            _thread.interrupt_main()
+            press_ctrl_c()
 
     monkeypatch.setattr(progress.Progress, "report", count_and_interrupt)
-    return reports
+    with ctrl_c() as press_ctrl_c:
+        yield reports
 
 
 @pytest.mark.parametrize("threads", [1, 3])

@@ -1,6 +1,7 @@
 """The one list of public calls, and what the tests need to know about each."""
 
 import dataclasses
+import inspect
 from collections.abc import Callable
 from functools import partial
 
@@ -13,9 +14,9 @@ import fastmva as mva
 from fastmva import hierarchy
 
 
-def groups(rows=42, columns=5):
+def groups(rows=42, columns=5, seed=0):
     """Three groups that touch. The cells are positive, and exact in float32 and beside 1e8."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     centres = 20 + 3.3 * np.eye(3, columns) * [[1], [1.5], [2]]
     return np.round((centres[np.arange(rows) % 3] + rng.normal(size=(rows, columns))) * 4096) / 4096
 
@@ -176,7 +177,7 @@ CALLS = [
     plain(hierarchy.linkage_vector, heights, 1, method="ward"),
     plain(hierarchy.fclusterdata, together, t=3, criterion="maxclust"),
     HCLUST,
-    plain(mva.hclust, heights, 1, method="flexible"),
+    *(plain(mva.hclust, heights, 1, method=method) for method in ["ward", "flexible"]),
     plain(mva.diana, heights, 1),
     plain(mva.mst, lambda tree: np.sort(tree.lengths), 1),
     on_tree(plain(mva.Tree, heights, 1)),
@@ -224,6 +225,46 @@ CALLS = [
     member(PROCRUSTES, "transform", apart, 1, tolerance=1e-8),
     plain(mva.isotonic_regression, lambda fit: fit.blocks).but(given=lambda table: table[:, 3]),
 ]
+
+
+# For the methods of results that need something other than a table.
+ARGUMENTS = {"cut": (3,), "biplot": (1,), "calibrated_axes": ((0, 1),), "sample": (3,)}
+
+# What each figure is drawn from.
+FIGURES = {
+    **dict.fromkeys(["heatmap", "pairs"], lambda table: table[:, :2]),
+    **dict.fromkeys(["ordination", "biplot", "scree"], PCA),
+    "dendrogram": HCLUST,
+    "correspondence": PROFILES,
+    "procrustes": PROCRUSTES,
+    "shepard": NONMETRIC,
+    "bic": MIXTURE,
+    "elbow": partial(mva.choose_k, ks=[2, 3], n_init=4, n_references=2),
+    "silhouette": with_labels(mva.silhouette),
+}
+
+
+def members(result):
+    """By name, what a result of ours gives without a table: attributes, and methods' results."""
+    if not type(result).__module__.startswith("fastmva"):
+        return {}
+    found = {}
+    for name in dir(result):
+        if name[0] == "_" or (name == "sse_increases" and result.method != "ward"):
+            continue
+        value, arguments = getattr(result, name), ARGUMENTS.get(name, ())
+        if not inspect.isroutine(value):
+            found[name] = value
+        elif inspect.ismethod(value) and takes(value, arguments):
+            found[name] = value(*arguments)
+    return found
+
+
+def takes(function, arguments):
+    try:
+        return inspect.signature(function).bind(*arguments) is not None
+    except TypeError:
+        return False
 
 
 def every_call(*but, only=""):

@@ -1,14 +1,15 @@
 """Calls that last long enough to report their progress, and a way to interrupt them."""
 
-import _thread
 from functools import partial
 from unittest.mock import patch
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 import fastmva as mva
 from fastmva._base.progress import Progress
+from tests.support.interrupts import ctrl_c
 from tests.support.shapes import noise
 
 DEAR = {"metric": "minkowski", "p": 2.5}
@@ -25,10 +26,13 @@ def of_a_tree(name):
 LONG_CALLS = {
     "pdist": on_noise(mva.pdist, 1500, 500, **DEAR),
     "cdist": lambda: partial(mva.cdist, noise(1000, 500), noise(1000, 500), **DEAR),
+    "sparse": lambda: partial(mva.pdist, sparse.csr_array(noise(1200, 300)), **DEAR),
     "single": on_noise(mva.linkage, 4000, 100, "single", **DEAR),
     "average": on_noise(mva.linkage, 1500, 500, "average", **DEAR),
     "ward": on_noise(mva.linkage, 20_000, 30, "ward"),
     "centroid": on_noise(mva.linkage, 20_000, 30, "centroid"),
+    "flexible": on_noise(mva.hclust, 1500, 500, "flexible", **DEAR),
+    "levels": on_noise(mva.linkage, 4000, 100, "complete", **DEAR),
     "mst": on_noise(mva.mst, 60_000, 10),
     "diana": on_noise(mva.diana, 10_000, 20, **DEAR),
     "cophenetic_correlation": of_a_tree("cophenetic_correlation"),
@@ -52,8 +56,12 @@ def interrupted(call):
 
     def press(_, done):
         reports.append(done)
-        _thread.interrupt_main()
+        press_ctrl_c()
 
-    with patch.object(Progress, "report", press), pytest.raises(KeyboardInterrupt):
+    with (
+        ctrl_c() as press_ctrl_c,
+        patch.object(Progress, "report", press),
+        pytest.raises(KeyboardInterrupt),
+    ):
         call()
     return len(reports)

@@ -1,13 +1,15 @@
 """No argument crashes or hangs a call: it gives a result, or an error of the usual kinds."""
 
 import contextlib
+import functools
 import inspect
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
 import fastmva
-from tests.everywhere.calls import HCLUST, MIXTURE, PCA, every_call, groups, tree_of
+from tests.everywhere.calls import ARGUMENTS, FIGURES, every_call, groups, tree_of
 
 pytestmark = [pytest.mark.kernel, pytest.mark.filterwarnings("ignore")]
 TABLE = groups()
@@ -40,20 +42,40 @@ def test_absurd_arguments_of_calls(call):
     assert repr(call(TABLE)) == expected
 
 
-@pytest.mark.parametrize(
-    ("fit", "name", "first"),
-    [
-        (HCLUST, "cut", 3),
-        (PCA, "biplot", 1),
-        (PCA, "calibrated_axes", (0, 1)),
-        (MIXTURE, "sample", 3),
-    ],
-)
-def test_absurd_arguments_leave_a_fit_as_it_was(fit, name, first):
-    method = getattr(fit(TABLE), name)
-    expected = repr(method(first))
-    try_each_argument(method, first)
-    assert repr(method(first)) == expected
+@every_call(only=("hclust", "pca", "mixture"))
+def test_absurd_arguments_leave_a_fit_as_it_was(call):
+    fit = call(TABLE)
+    for name, arguments in ARGUMENTS.items():
+        if method := getattr(fit, name, None):
+            expected = repr(method(*arguments))
+            try_each_argument(method, *arguments)
+            assert repr(method(*arguments)) == expected
+
+
+@pytest.mark.parametrize("name", fastmva.estimators.__all__)
+def test_absurd_parameters_of_estimators(name):
+    estimator, table = getattr(fastmva.estimators, name), TABLE[:12]
+    for parameter in estimator().get_params():
+        for value in ABSURD if parameter in REPEATS else ABSURD + HUGE:
+            with contextlib.suppress(*REFUSALS):
+                estimator(**{parameter: value}).fit(table)
+    assert estimator().fit(table).n_features_in_ == table.shape[1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", FIGURES)
+def test_absurd_arguments_of_figures(name):
+    figure, result = getattr(fastmva.plot, name), FIGURES[name](TABLE)
+
+    @functools.wraps(figure)
+    def draw_and_close(*arguments, **options):
+        try:
+            return figure(*arguments, **options)
+        finally:
+            plt.close("all")
+
+    try_each_argument(draw_and_close, result)
+    assert figure(result).figure.axes
 
 
 @every_call(only=("Tree", "cut_tree", "cophenet", "dendrogram"))

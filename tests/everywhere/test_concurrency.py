@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 import fastmva
 from tests.everywhere.calls import CALLS, bits, every_call, groups
+from tests.everywhere.large_calls import large_calls
 from tests.everywhere.long_calls import LONG_CALLS, interrupted
 from tests.support.shapes import noise
 
@@ -33,6 +34,17 @@ def test_eight_threads_share_a_fit_and_an_input(call):
     with ThreadPoolExecutor(8) as pool:
         found = list(pool.map(run, [1, 2, 3, 5] * 2))
     assert found.count(run(1)) == 8
+
+
+@pytest.mark.kernel
+def test_the_same_bits_at_any_number_of_threads(subtests):
+    for name, call in large_calls().items():
+        with subtests.test(name):
+            found = []
+            for threads in 1, 2, 5:
+                with fastmva.config(threads=threads):
+                    found.append(bits(call()))
+            assert found[0] == found[1] == found[2] != []
 
 
 def run_all():

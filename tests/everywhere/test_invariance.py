@@ -3,17 +3,11 @@
 import numpy as np
 import pytest
 
-import fastmva
 from tests.everywhere.calls import CALLS, assert_close, contents, every_call, groups
 
 pytestmark = pytest.mark.kernel
 TABLE = groups()
-
-
-def test_the_list_has_every_public_function():
-    listed = {call.name.split("-")[0] for call in CALLS} | {"config", "show_config"}
-    functions = {name for name, value in vars(fastmva).items() if hasattr(value, "__code__")}
-    assert {name for name in functions if name[0] != "_"} <= listed
+ORDERED = ("isotonic", "kmeans", "kmedoids", "mixture", "choose_k", "stability")
 
 
 @every_call(*(call.name for call in CALLS if not call.shifts))
@@ -28,11 +22,29 @@ def test_other_units(call, scale):
     assert_close(call.answer(call(TABLE * scale)), expected, call.tolerance)
 
 
+def reordered(answer, order):
+    return [
+        part[np.ix_(*(order if n == len(order) else range(n) for n in part.shape))]
+        for part in contents(answer)
+    ]
+
+
 @every_call("isotonic")
 def test_the_order_of_the_rows(call):
     order = np.random.default_rng(1).permutation(len(TABLE))
-    expected = [
-        part[np.ix_(*(order if n == len(order) else range(n) for n in part.shape))]
-        for part in contents(call.answer(call(TABLE)))
-    ]
+    expected = reordered(call.answer(call(TABLE)), order)
     assert_close(call.answer(call(TABLE[order])), expected, call.tolerance)
+
+
+@every_call()
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_all_three_at_once_on_a_table_of_any_shape(call, seed):
+    """Random starts follow the rows' order, and so may end in another optimum."""
+    rng = np.random.default_rng(seed)
+    table = groups(rng.integers(60, 140), rng.integers(4, 12), seed)
+    order = np.arange(len(table)) if call.name.startswith(ORDERED) else rng.permutation(len(table))
+    shift, scale = call.shifts * rng.integers(-(10**6), 10**6), 10 ** rng.uniform(-6, 6)
+    expected = [part * scale**call.power for part in reordered(call.answer(call(table)), order)]
+    # The product rounds each cell to about 1e-10 of the table's spread.
+    found = call.answer(call((table[order] + shift) * scale))
+    assert_close(found, expected, max(call.tolerance, 1e-7))

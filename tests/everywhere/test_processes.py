@@ -1,40 +1,50 @@
 """What needs a process of its own: other instruction sets, caps on resources, and leaks."""
 
 import contextlib
+import ctypes
 import gc
 import os
 import pickle
 import subprocess
 import sys
 import threading
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
 import fastmva
-from fastmva._native._fastmva import LEVELS
+from fastmva._native._fastmva import LEVEL, LEVELS
 from tests.everywhere.calls import CALLS, assert_close, bits, groups
+from tests.everywhere.large_calls import large_calls
 from tests.everywhere.long_calls import LONG_CALLS, interrupted
 
-pytestmark = pytest.mark.slow
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and allocator")
 MB = 2**20
+# glibc otherwise keeps freed blocks and threads' stacks, and so never asks for more under a cap.
+NO_SPARE_MEMORY = {
+    "GLIBC_TUNABLES": "glibc.malloc.mmap_threshold=65536:glibc.pthread.stack_cache_size=0"
+}
 
 
 def in_a_process(function, *arguments, **environment):
     code = (
-        f"from tests.everywhere.test_processes import {function.__name__} as f, pickle, sys\n"
-        f"sys.stdout.buffer.write(pickle.dumps(f(*{arguments!r})))"
+        "import pickle, sys\n"
+        "function, *arguments = pickle.load(sys.stdin.buffer)\n"
+        "sys.stdout.buffer.write(pickle.dumps(function(*arguments)))"
     )
     done = subprocess.run(
         [sys.executable, "-X", "faulthandler", "-c", code],
+        input=pickle.dumps([function, *arguments]),
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"} | environment,
         cwd=Path(__file__).parents[2],
         capture_output=True,
         timeout=900,
     )
-    assert done.returncode == 0, done.stderr.decode()
+    assert done.returncode == 0, done.stderr.decode()[-3000:]
     return pickle.loads(done.stdout)
 
 
@@ -42,8 +52,10 @@ def answers():
     return [call.answer(call(groups(150, 5))) for call in CALLS]
 
 
-@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("level", [level for level in LEVELS if level != LEVEL])
 def test_instruction_sets_agree(level, subtests):
+    if find_spec(f"fastmva._native.kernels_{level}") is None:
+        pytest.skip("this build has only one level")
     found = in_a_process(answers, FASTMVA_SIMD=level)
     for call, theirs, ours in zip(CALLS, found, answers(), strict=True):
         with subtests.test(call.name):
@@ -62,82 +74,153 @@ def address_space(spare):
         resource.setrlimit(resource.RLIMIT_AS, limits)
 
 
-def outcomes_under_caps(spares, threads):
+def small_calls():
+    tables = (groups(200 if "metric_mds" in call.name else 700) for call in CALLS)
+    return {
+        f"{call.name} {k}": partial(call.bind(table), call.given(table))
+        for k, (call, table) in enumerate(zip(CALLS, tables, strict=True))
+    }
+
+
+def outcomes_under_caps(calls, spares, threads):
     """For each call and cap, whether the bits were the usual ones, or None if it was refused."""
-    outcomes = []
-    for call in CALLS:
-        table = groups(200 if "metric_mds" in call.name else 700)
-        function, given = call.bind(table), call.given(table)
-        with fastmva.config(threads=1):
-            expected = bits(function(given))
+    outcomes = {}
+    with fastmva.config(threads=1):
+        calls = {name: (call, digest(call())) for name, call in calls().items()}
+    for name, (call, expected) in calls.items():
         for spare in spares:
+            print(name, spare, file=sys.stderr)  # says where an abort came
             try:
                 with fastmva.config(threads=threads), address_space(spare):
-                    found = function(given)
-                outcomes.append(bits(found) == expected)
+                    found = call()
+                outcomes[name, spare] = digest(found) == expected
             except MemoryError:
-                outcomes.append(None)
+                outcomes[name, spare] = None
+            found = None
     return outcomes
 
 
+def digest(result):
+    return hash(tuple(bits(result)))
+
+
 @on_linux
-def test_a_cap_on_memory_gives_an_error_or_the_usual_result():
-    spares = [MB // 4, MB, 4 * MB, 9 * MB, 20 * MB]
-    outcomes = in_a_process(outcomes_under_caps, spares, 3, MALLOC_MMAP_THRESHOLD_="65536")
-    assert set(outcomes) == {True, None}
+@pytest.mark.parametrize(
+    ("calls", "spares"),
+    [
+        (large_calls, [MB // 4, MB, 4 * MB]),
+        pytest.param(small_calls, [MB // 4, MB, 4 * MB, 9 * MB, 20 * MB], marks=pytest.mark.slow),
+        # A thread's stack takes 8 MB, so these leave the first and the second little or nothing.
+        pytest.param(large_calls, range(0, 20 * MB, MB // 2), marks=pytest.mark.slow),
+    ],
+)
+def test_a_cap_on_memory_gives_an_error_or_the_usual_result(calls, spares):
+    outcomes = in_a_process(outcomes_under_caps, calls, spares, 3, **NO_SPARE_MEMORY)
+    assert [case for case, outcome in outcomes.items() if outcome is False] == []
+    assert set(outcomes.values()) == {True, None}
 
 
-def outcomes_without_threads():
+def outcomes_without_threads(calls):
     with address_space(500 * MB), pytest.raises(RuntimeError, match="thread"):
         threading.Thread().start()
-    return outcomes_under_caps([500 * MB], 4)
+    return outcomes_under_caps(calls, [500 * MB], 4)
 
 
 @on_linux
-def test_calls_carry_on_when_no_thread_can_start():
+@pytest.mark.parametrize("calls", [large_calls, pytest.param(small_calls, marks=pytest.mark.slow)])
+def test_calls_carry_on_when_no_thread_can_start(calls):
     """A new thread's stack is as large as the limit that its process began with."""
     import resource
 
     limits = resource.getrlimit(resource.RLIMIT_STACK)
     resource.setrlimit(resource.RLIMIT_STACK, (1024 * MB, limits[1]))
     try:
-        assert set(in_a_process(outcomes_without_threads)) == {True}
+        assert set(in_a_process(outcomes_without_threads, calls).values()) == {True}
     finally:
         resource.setrlimit(resource.RLIMIT_STACK, limits)
 
 
-def growth(action, times):
-    """The bytes, Python objects and threads that are kept after a few repeats to settle."""
-    marks = []
-    for repeats in times // 10, times:
-        for _ in range(repeats):
-            action()
-        gc.collect()
-        process = psutil.Process()
-        marks.append((process.memory_info().rss, sys.getallocatedblocks(), process.num_threads()))
-    return [after - before for before, after in zip(*marks, strict=True)]
+class MallocInfo(ctypes.Structure):
+    """glibc's mallinfo2."""
+
+    _fields_ = [("counts", ctypes.c_size_t * 10)]
 
 
-def growth_by_calls():
-    bound = {(c.name, i): (c.bind(groups()), c.given(groups())) for i, c in enumerate(CALLS)}
-    return {name: growth(lambda f=f, x=x: f(x), 1000) for name, (f, x) in bound.items()}
+def in_use():
+    """Bytes in malloc's heaps, bytes that are resident, Python's objects, and threads."""
+    gc.collect()
+    mallinfo, process = ctypes.CDLL(None).mallinfo2, psutil.Process()
+    mallinfo.restype = MallocInfo
+    heaps, resident = mallinfo().counts[7], process.memory_info().rss
+    return np.array([heaps, resident, sys.getallocatedblocks(), process.num_threads()])
 
 
-def growth_by_interruptions():
+def leaks(actions, times):
+    """What each action keeps, if it does so in three rounds running. Caches fill in fewer."""
+    found = {}
+    allowed = [16 * times, MB, times - 1, 0]  # malloc's least block has 32 bytes
+    for name, action in actions.items():
+        action()
+        for _ in range(3):
+            before = in_use()
+            for _ in range(times):
+                action()
+            if ((kept := in_use() - before) <= allowed).all():
+                break
+        else:
+            found[name] = kept.tolist()
+    return found
+
+
+def on_a_copy(function, given):
+    """A new input each time shows a reference to it that is kept."""
+    return function(given.copy())
+
+
+def refused(function, given):
+    with contextlib.suppress(ValueError, TypeError):
+        function(given * np.nan)
+
+
+def leaks_of_calls(use):
+    table = groups()
+    return leaks(
+        {f"{c.name} {k}": partial(use, c.bind(table), c.given(table)) for k, c in enumerate(CALLS)},
+        1000,
+    )
+
+
+def leaks_of_large_calls():
     with fastmva.config(threads=3):
-        calls = ((name, make()) for name, make in LONG_CALLS.items())
-        return {name: growth(lambda call=call: interrupted(call), 100) for name, call in calls}
+        return leaks(large_calls(), 100)
+
+
+def leaks_of_interruptions():
+    with fastmva.config(threads=3):
+        return leaks({name: partial(interrupted, make()) for name, make in LONG_CALLS.items()}, 100)
+
+
+def leaks_of_a_leak():
+    return leaks({"malloc": partial(ctypes.CDLL(None).malloc, 1)}, 1000)
 
 
 @on_linux
+@pytest.mark.slow
+def test_the_least_leak_would_be_seen():
+    assert list(in_a_process(leaks_of_a_leak, **NO_SPARE_MEMORY)) == ["malloc"]
+
+
+@on_linux
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("job", "times"), [(growth_by_calls, 1000), (growth_by_interruptions, 100)]
+    "job",
+    [
+        partial(leaks_of_calls, on_a_copy),
+        partial(leaks_of_calls, refused),
+        leaks_of_large_calls,
+        leaks_of_interruptions,
+    ],
+    ids=["calls", "refusals", "large calls", "interruptions"],
 )
-def test_nothing_leaks(job, times):
-    grown = in_a_process(job, MALLOC_MMAP_THRESHOLD_="65536")
-    leaks = {
-        name: (size, objects, threads)
-        for name, (size, objects, threads) in grown.items()
-        if size > MB or objects >= times or threads > 0
-    }
-    assert leaks == {}
+def test_nothing_leaks(job):
+    assert in_a_process(job, **NO_SPARE_MEMORY) == {}
