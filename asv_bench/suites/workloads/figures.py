@@ -1,7 +1,8 @@
-"""Figures of 50,000 items, from the result to a PNG, beside a plain scatter plot of as many."""
+"""Figures, from the result to a PNG. Those of most items race a plain scatter plot of as many."""
 
 import io
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from ..workload import Target, Workload, peer
 
 ITEMS, CLUSTERS = 50_000, 6
 TARGET = Target("Figures of 50,000 items, against one plain scatter plot", worst=0.2)
+RACED = ("dendrogram", "heatmap", "ordination", "biplot")
+OTHER = Target("Other figures")
 
 
 def png(draw: Callable[[Any], Any]) -> bytes:
@@ -38,22 +41,41 @@ def ward(table: np.ndarray) -> fastmva.Tree:
     return fastmva.hclust(table, "ward")
 
 
-def workload(name: str, fit: Callable[..., Any], arguments: Callable[..., Any]) -> Workload:
+def workload(
+    name: str, fit: Callable[..., Any], arguments: Callable[..., Any], items: int = ITEMS
+) -> Workload:
     def make() -> tuple[np.ndarray, Any]:
-        table = blobs(ITEMS, 4, CLUSTERS)
+        table = blobs(items, 4, CLUSTERS)
         return table, fit(table)
 
     def ours(table: np.ndarray, result: Any) -> bytes:
         figure = getattr(peer("fastmva.plot"), name)
         return png(lambda ax: figure(*arguments(table, result), ax=ax))
 
+    if name not in RACED or items != ITEMS:
+        return Workload(f"plot.{name}/{items}x4", OTHER, make, ours)
     peers = {"matplotlib scatter": scatter}
-    return Workload(f"plot.{name}/{ITEMS}x4", TARGET, make, ours, peers, both_show_something)
+    return Workload(f"plot.{name}/{items}x4", TARGET, make, ours, peers, both_show_something)
+
+
+def alone(_: np.ndarray, result: Any) -> tuple[Any]:
+    return (result,)
 
 
 WORKLOADS = [
     workload("dendrogram", ward, lambda _, tree: (tree, CLUSTERS)),
     workload("heatmap", ward, lambda table, tree: (table, tree)),
-    workload("ordination", fastmva.pca, lambda _, fit: (fit,)),
-    workload("biplot", fastmva.pca, lambda _, fit: (fit,)),
+    workload(
+        "heatmap", lambda t: (fastmva.dissimilarity(t), ward(t)), lambda _, both: both, 10_000
+    ),
+    workload("ordination", fastmva.pca, alone),
+    workload("biplot", fastmva.pca, alone),
+    workload("correspondence", lambda table: fastmva.correspondence(np.abs(table)), alone),
+    workload("procrustes", lambda table: fastmva.procrustes(table[:, :2], table[:, 2:]), alone),
+    workload("scree", fastmva.pca, alone),
+    workload("shepard", partial(fastmva.nonmetric_mds, n_init=1), alone, 1000),
+    workload("elbow", partial(fastmva.choose_k, ks=range(2, 9), n_references=2), alone, 500),
+    workload("silhouette", lambda t: fastmva.silhouette(t, ward(t).cut(CLUSTERS)), alone, 20_000),
+    workload("bic", fastmva.mixture, alone, 500),
+    workload("pairs", lambda table: ward(table).cut(CLUSTERS), lambda *both: both),
 ]

@@ -47,6 +47,11 @@ def clustered(rows: int, condensed: bool = True) -> tuple[np.ndarray, np.ndarray
     return fastmva.linkage(table, "average"), fastmva.pdist(table) if condensed else table
 
 
+def with_tree(rows: int) -> tuple[Tree, np.ndarray]:
+    Z, table = clustered(rows, condensed=False)
+    return Tree(Z), table
+
+
 def labelled(rows: int) -> tuple[np.ndarray, np.ndarray]:
     table = blobs(rows, 32)
     return table, fastmva.cdist(table, table[:30]).argmin(axis=1)
@@ -155,7 +160,28 @@ WORKLOADS = [
         lambda condensed: fastmva.diana(condensed).heights,
         {"R": r_diana},
     ),
-    Workload("diana/blobs/20000x32", OTHER, lambda: (blobs(20_000, 32),), fastmva.diana),
+    Workload("reorder/3000x32", OTHER, partial(with_tree, 3000), Tree.reorder, peak_memory=110e6),
+    Workload("Tree/chained/1000000", OTHER, lambda: (chained(1_000_000)[0].linkage,), Tree),
+    Workload("coefficient/1000000", OTHER, partial(chained, 1_000_000), lambda t: t.coefficient),
+    Workload("hclust/average/5000x32", OTHER, lambda: (blobs(5000, 32),), fastmva.hclust),
+    Workload(
+        "fclusterdata/3000x32",
+        OTHER,
+        lambda: (blobs(3000, 32), 30, "maxclust"),
+        hierarchy.fclusterdata,
+        {"scipy": partial(scipy, "fclusterdata")},
+        same_partition,
+    ),
+    Workload(
+        "is_isomorphic/100000",
+        OTHER,
+        lambda: (np.arange(100_000) % 30, np.arange(1, 100_001) % 30),
+        hierarchy.is_isomorphic,
+        {"scipy": partial(scipy, "is_isomorphic")},
+    ),
+    Workload(
+        "diana/blobs/20000x32", OTHER, lambda: (blobs(20_000, 32),), fastmva.diana, peak_memory=50e6
+    ),
     Workload("diana/noise/5000x128", OTHER, lambda: (noise(5000, 128),), fastmva.diana),
     Workload(
         "silhouette/20000x32",
@@ -172,6 +198,7 @@ WORKLOADS = [
         partial(labelled, 20_000),
         lambda table, labels: fastmva.medoids(table, labels).medoids,
         {"sklearn": sklearn_medoids},
+        peak_memory=50e6,
     ),
     Workload(
         "compare_labels/1000000",
