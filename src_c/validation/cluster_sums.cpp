@@ -52,9 +52,8 @@ class Sweep {
       const Index first = strip * kStrip, last = min(source_.size(), first + kStrip);
       double* sums =
           has_ledger_ ? &ledger_[strip * per_strip_] : own_sums[worker].reserve(per_strip_);
-      has_ledger_ ? await_turn(strip, last) : add_before(first, last, sums, tiles[worker]);
-      add_within(first, last, sums, tiles[worker]);
-      add_after(strip, sums, tiles[worker]);
+      if (!has_ledger_) add_before(first, last, sums, tiles[worker]);
+      add_rest(strip, sums, tiles[worker]);
       if (!std::all_of(sums, sums + per_strip_, [](double sum) { return sum < kInfinity; }))
         throw InvalidEntry();
       use(first, last, sums);
@@ -78,8 +77,7 @@ class Sweep {
     }
   }
 
-  void add_within(Index first, Index last, double* sums, Tile& tile) const {
-    source_.read(items(first, last), first, last, tile);
+  void add_within(Index first, Index last, const Tile& tile, double* sums) const {
     EntryCheck check;
     for (Index i = first; i < last; ++i) {
       const double* row = tile.row(i - first);
@@ -93,17 +91,22 @@ class Sweep {
     check.verdict();
   }
 
-  void add_after(Index strip, double* sums, Tile& tile) {
+  // A tile is read before any turn is awaited, so that only the additions go in order.
+  void add_rest(Index strip, double* sums, Tile& tile) {
     const Index first = strip * kStrip, size = source_.size();
-    for (Index left = first + kStrip; left < size; left += source_.width()) {
+    const Items rows = items(first, min(size, first + kStrip));
+    for (Index left = first; left < size; left += source_.width()) {
       const Index right = min(size, left + source_.width());
-      const Items rows = items(first, first + kStrip);
       source_.read(rows, left, right, tile);
       for (Index from = left; from < right; from += kStrip) {
         const Index to = min(right, from + kStrip);
+        if (has_ledger_) await_turn(strip, to);
+        if (from == first) {
+          add_within(from, to, tile, sums);
+          continue;
+        }
         add_columns(tile, from, to, sums);
         if (!has_ledger_) continue;
-        await_turn(strip, to);
         add_rows(rows, tile, from, to, &ledger_[from / kStrip * per_strip_]);
         turns_[strip].column.store(to, std::memory_order_release);
       }
