@@ -25,5 +25,8 @@ def column_scales(table: Table, scale: Scale, argument: str = "table") -> Floats
     if scale == "range":
         return ranges
     # In units of the range, squares can neither overflow nor underflow.
-    deviations: Floats = ranges * ((values - low) / ranges).std(axis=0, ddof=1)
+    units = values - low
+    units /= ranges
+    units -= np.einsum("ij->j", units) / len(units)
+    deviations: Floats = ranges * np.sqrt(np.einsum("ij,ij->j", units, units) / (len(units) - 1))
     return deviations

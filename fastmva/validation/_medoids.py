@@ -94,21 +94,26 @@ def medoids(data: Any, labels: Any, *, metric: Any = None, **metric_options: Any
     sums = np.empty(items.size)
     items.run(native.sums_within, codes, memory_budget() / 2, sums)
     sizes = np.bincount(codes)
-    central = np.lexsort((sums, codes))[np.cumsum(sizes) - sizes]
-    table = items.table
-    means = None if table is None else _group_means(table.values, codes, central)
-    columns = None if table is None else table.columns
+    order = np.lexsort((sums, codes))
+    central = order[np.cumsum(sizes) - sizes]
+    means = columns = None
+    if (table := items.table) is not None:
+        means = _group_means(table.values[order].astype(np.float64, copy=False), sizes)
+        columns = table.columns
     return Medoids(clusters, sizes, central, sums[central], means, names, columns)
 
 
-def _group_means(values: Floats, codes: Indices, members: Indices) -> Floats:
-    """Sums offsets from one of each group's `members`, to keep their digits. NaN is left out."""
-    origins = np.nan_to_num(values[members].astype(np.float64))
-    means = np.full(origins.shape, np.nan)
-    for column, origin, mean in zip(values.T, origins.T, means.T, strict=True):
-        known = ~np.isnan(column)
-        counts = np.bincount(codes, known)
-        offsets = np.bincount(codes, np.where(known, column - origin[codes], 0))
-        np.divide(offsets, counts, out=mean, where=counts > 0)
-    means += origins
+def _group_means(grouped: Floats, sizes: Indices) -> Floats:
+    """Of runs of rows, which it overwrites, leaving out NaN.
+
+    It sums offsets from each run's first row, to keep their digits.
+    """
+    starts = np.cumsum(sizes) - sizes
+    origins = np.nan_to_num(grouped[starts])
+    grouped -= np.repeat(origins, sizes, axis=0)
+    counts = sizes[:, None]
+    if (missing := np.isnan(grouped)).any():
+        grouped[missing] = 0
+        counts = counts - np.add.reduceat(missing, starts)
+    means: Floats = origins + np.add.reduceat(grouped, starts) / np.where(counts, counts, np.nan)
     return means
