@@ -55,6 +55,8 @@ def _unwrap(labels: Any, argument: str) -> tuple[NDArray[Any], NDArray[np.bool_]
     """The labels, which of them are missing, and their index."""
     if is_instance_of(labels, "pandas", "Series"):
         return labels.to_numpy(), labels.isna().to_numpy(), labels.index.to_numpy()
+    if is_instance_of(labels, "fastmva", "Tree"):
+        raise TypeError(f"{argument} must be a sequence of labels, not a Tree. Pass its .cut(k).")
     if isinstance(labels, list | tuple) and not set(map(type, labels)) <= {int, bool}:
         values = np.fromiter(labels, dtype=object)  # NumPy would turn 1 and NaN into text
     else:

@@ -97,6 +97,10 @@ def _measure(items: Data, metric: Any, options: dict[str, Any]) -> dict[str, Any
 
 
 def _read_named(data: Any, metric: Any, options: dict[str, Any], names: Any) -> Data:
+    if options.keys() & {"k", "n_clusters"} and not callable(metric):
+        raise TypeError(
+            "A tree holds every number of clusters. Build it, and then use its .cut(k)."
+        )
     items = read_data(data, metric, options)
     if names is not None:
         items.names = read_names(names, items.size)

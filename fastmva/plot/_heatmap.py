@@ -124,6 +124,8 @@ def heatmap(
 
 def _read(data: Any, scale: Scale) -> Any:
     """A `Dissimilarity`, or a `Table` that is scaled as asked."""
+    if isinstance(data, Tree):
+        raise TypeError("data must be what the tree was built from, as in heatmap(data, tree).")
     if not isinstance(data, Dissimilarity):
         table = read_numbers(data, "data")
         if table.values.ndim != 1 and not looks_like_dissimilarities(table.values):

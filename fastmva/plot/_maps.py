@@ -11,7 +11,7 @@ from fastmva._base.arguments import read_choice, read_count
 from fastmva._base.names import match_names
 from fastmva._base.tables import Table, read_table
 from fastmva._base.types import Floats, Indices
-from fastmva.hierarchy._mst import SpanningTree
+from fastmva.hierarchy import SpanningTree, Tree
 from fastmva.ordination import ClassicalScaling, Procrustes, ProfileMap, TableComponents
 from fastmva.ordination._axes import pad_columns
 from fastmva.ordination.scaling import StressScaling
@@ -76,6 +76,8 @@ def ordination(
     """
     if isinstance(result, TableComponents | ClassicalScaling | StressScaling | ProfileMap):
         table = Table(result.points, result.names)
+    elif isinstance(result, Tree):
+        raise TypeError("result must be an ordination, not a Tree. Pass its .cut(k) as groups.")
     else:
         table = read_table(result, "result")
     if axes is None:

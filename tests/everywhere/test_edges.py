@@ -57,3 +57,11 @@ def test_a_tree_measures_a_table_as_it_did_when_it_was_built(build):
 def test_a_dissimilarity_is_not_read_as_a_column(call):
     with pytest.raises(TypeError, match="not a Dissimilarity"):
         call(fastmva.dissimilarity(TABLE))
+
+
+@pytest.mark.parametrize("build", [fastmva.hclust, fastmva.diana])
+def test_whoever_wants_clusters_from_a_tree_is_told_to_cut_it(build):
+    with pytest.raises(TypeError, match=r"\.cut\(k\)"):
+        build(TABLE, k=3)
+    with pytest.raises(TypeError, match=r"\.cut\(k\)"):
+        fastmva.silhouette(TABLE, build(TABLE))

@@ -125,3 +125,9 @@ def test_bad_arguments():
         plot.dendrogram(chain(4), 2, height=1)
     with pytest.raises(ValueError, match="partial tree"):
         plot.dendrogram(fastmva.Tree(chain(4)[:1], size=4, up_to=1))
+
+
+@pytest.mark.parametrize("figure", [plot.heatmap, plot.ordination])
+def test_a_tree_is_not_drawn_as_a_table_of_four_columns(figure):
+    with pytest.raises(TypeError, match=r"(?i)tree"):
+        figure(fastmva.hclust(POTS))
