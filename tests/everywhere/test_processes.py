@@ -5,6 +5,7 @@ import ctypes
 import gc
 import os
 import pickle
+import re
 import subprocess
 import sys
 import threading
@@ -18,7 +19,7 @@ import pytest
 
 import fastmva
 from fastmva._native._fastmva import LEVEL, LEVELS
-from tests.everywhere.calls import CALLS, assert_close, bits, groups
+from tests.everywhere.calls import CALLS, assert_close, bits, contents, groups
 from tests.everywhere.large_calls import large_calls
 from tests.everywhere.long_calls import LONG_CALLS, interrupted
 
@@ -49,7 +50,14 @@ def in_a_process(function, *arguments, **environment):
 
 
 def answers():
-    return [call.answer(call(groups(150, 5))) for call in CALLS]
+    """Each with its name and tolerance. Of a large result, only a sample of its real numbers."""
+    found = [(call.name, call.answer(call(groups(150, 5))), call.tolerance) for call in CALLS]
+    for name, call in large_calls().items():
+        parts = contents(call())
+        reals = [part for part in parts if part.dtype.kind == "f"] or parts
+        sample = [part.ravel()[:: 1 + part.size // 10_000] for part in reals]
+        found.append((f"large {name}", sample, 1e-6 if re.search("mds|mixture", name) else 1e-9))
+    return found
 
 
 @pytest.mark.parametrize("level", [level for level in LEVELS if level != LEVEL])
@@ -57,9 +65,9 @@ def test_instruction_sets_agree(level, subtests):
     if find_spec(f"fastmva._native.kernels_{level}") is None:
         pytest.skip("this build has only one level")
     found = in_a_process(answers, FASTMVA_SIMD=level)
-    for call, theirs, ours in zip(CALLS, found, answers(), strict=True):
-        with subtests.test(call.name):
-            assert_close(theirs, ours, call.tolerance)
+    for (name, ours, tolerance), (_, theirs, _) in zip(answers(), found, strict=True):
+        with subtests.test(name):
+            assert_close(theirs, ours, tolerance)
 
 
 @contextlib.contextmanager
