@@ -172,6 +172,8 @@ def _allocate(
     ax.set_axis_off()
     x, y = np.transpose([label.point for label in labels])
     avoided: dict[str, Any] = {"x_lines": list(lines[..., 0]), "y_lines": list(lines[..., 1])}
+    # In pixels; textalloc adds the margin to them.
+    radii: Any = np.full(len(points.centres), (points.radius - MARGIN) * figure.dpi / 72)
     texts = textalloc.allocate(
         ax,
         x,
@@ -179,7 +181,7 @@ def _allocate(
         [label.text for label in labels],
         x_scatter=points.centres[:, 0],
         y_scatter=points.centres[:, 1],
-        scatter_sizes=np.full(len(points.centres), (points.radius - MARGIN) * figure.dpi / 72),
+        scatter_sizes=radii,
         textsize=[label.size for label in labels],
         margin=MARGIN / width,
         min_distance=NEAR / width,
