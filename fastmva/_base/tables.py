@@ -15,6 +15,7 @@ from fastmva._base.types import Floats, Names
 FLOAT64 = np.dtype(np.float64)
 FLOAT32 = np.dtype(np.float32)
 NUMERIC_KINDS = "biuf"
+FEW_CELLS = 2000
 
 
 @dataclass(slots=True)
@@ -54,9 +55,10 @@ def check_table(table: Table, argument: str, missing: bool = False, empty: bool 
     if values.size == 0 and (values.shape[1] == 0 or not empty):
         raise ValueError(f"{argument} has no {'rows' if values.shape[1] else 'columns'}.")
     if not _all_finite(values):
-        _refuse(np.isinf(values), table, f"{argument} has infinite values")
+        _refuse(np.isinf(values), table, f"{argument} has infinite values", "")
         if not missing:
-            _refuse(np.isnan(values), table, f"{argument} has missing values (NaN)")
+            hint = ' A call that takes a metric can skip them, with nan_policy="omit".'
+            _refuse(np.isnan(values), table, f"{argument} has missing values (NaN)", hint)
     return table
 
 
@@ -73,10 +75,27 @@ def read_numbers(data: Any, argument: str, keep_float32: bool = False) -> Table:
     return Table(values if values.flags.aligned else values.copy(), names, columns)
 
 
+def bare_cells(data: Any) -> NDArray[Any] | None:
+    """The cells of a list or a common frame, with no names and no checks; None for all else."""
+    try:
+        if type(data) is list:
+            return np.asarray(data)
+        if _is_plain_polars(data):
+            cells: NDArray[Any] = data.to_numpy()
+            return cells
+        return _pandas_cells(data, "") if is_instance_of(data, "pandas", "DataFrame") else None
+    except (TypeError, ValueError):
+        return None
+
+
 def is_instance_of(value: object, module: str, *classes: str) -> bool:
     """`isinstance`, without importing the module: if it is not loaded, `value` is not from it."""
     loaded = sys.modules.get(module)
-    return loaded is not None and isinstance(value, tuple(getattr(loaded, c) for c in classes))
+    if loaded is not None:
+        for name in classes:
+            if isinstance(value, getattr(loaded, name)):
+                return True
+    return False
 
 
 def is_sparse(value: object) -> bool:
@@ -91,9 +110,9 @@ def _all_finite(values: Floats) -> bool:
     return all(np.isfinite(flat[at : at + step]).all() for at in range(0, flat.size, step))
 
 
-def _refuse(cells: NDArray[np.bool_], table: Table, fault: str) -> None:
+def _refuse(cells: NDArray[np.bool_], table: Table, fault: str, hint: str) -> None:
     if cells.any():
-        raise ValueError(f"{fault} in {_locate(cells, table)}. Drop or fill them first.")
+        raise ValueError(f"{fault} in {_locate(cells, table)}. Drop or fill them first.{hint}")
 
 
 def _locate(cells: NDArray[np.bool_], table: Table) -> str:
@@ -103,7 +122,10 @@ def _locate(cells: NDArray[np.bool_], table: Table) -> str:
 
 def _unwrap(data: Any, argument: str) -> tuple[NDArray[Any], Names | None, Names | None]:
     if is_instance_of(data, "pandas", "DataFrame", "Series"):
-        return _unwrap_pandas(data, argument)
+        columns = data.columns.to_numpy() if data.ndim == 2 else None
+        return _pandas_cells(data, argument), data.index.to_numpy(), columns
+    if _is_plain_polars(data):
+        return data.to_numpy(), None, np.array(data.columns, dtype=object)
     if is_instance_of(data, "fastmva", "Dissimilarity"):
         raise TypeError(
             f"{argument} must be an array or a frame, not a Dissimilarity, which suits calls "
@@ -129,19 +151,30 @@ def _unwrap(data: Any, argument: str) -> tuple[NDArray[Any], Names | None, Names
 
 
 # pandas is read directly, because narwhals refuses repeated column names.
-def _unwrap_pandas(data: Any, argument: str) -> tuple[NDArray[Any], Names, Names | None]:
-    columns = data.columns.to_numpy() if data.ndim == 2 else None
+def _pandas_cells(data: Any, argument: str) -> Any:
+    if data.size <= FEW_CELLS:
+        # Only one NumPy array underneath can be given out twice, and `dtypes` is slow.
+        cells = data.to_numpy()
+        if cells.dtype.kind in NUMERIC_KINDS and np.may_share_memory(cells, data.to_numpy()):
+            return cells
     dtypes = list(data.dtypes) if data.ndim == 2 else [data.dtype]
     distinct = set(dtypes)
-    plain = all(isinstance(dtype, np.dtype) for dtype in distinct)
     if all(dtype.kind in NUMERIC_KINDS for dtype in distinct):
-        same = plain and len(distinct) == 1
-        values = data.to_numpy() if same else data.to_numpy(FLOAT64, na_value=np.nan)
+        same = len(distinct) == 1 and isinstance(dtypes[0], np.dtype)
+        cells = data.to_numpy() if same else data.to_numpy(FLOAT64, na_value=np.nan)
     else:
         numeric = [dtype.kind in NUMERIC_KINDS or dtype == np.dtype(object) for dtype in dtypes]
-        _refuse_columns(numeric, argument, columns)
-        values = data.astype(object).to_numpy(na_value=np.nan)
-    return values, data.index.to_numpy(), columns
+        _refuse_columns(numeric, argument, data.columns.to_numpy() if data.ndim == 2 else None)
+        cells = data.astype(object).to_numpy(na_value=np.nan)
+    return cells
+
+
+def _is_plain_polars(data: Any) -> bool:
+    """Such a frame needs no cast, and so is spared the cost of narwhals."""
+    polars = sys.modules.get("polars")
+    if polars is None or type(data) is not polars.DataFrame:
+        return False
+    return set(map(type, data.dtypes)) <= {polars.Float64, polars.Float32, polars.Int64}
 
 
 def _unwrap_frame(data: Any, argument: str) -> tuple[NDArray[Any], None, Names | None]:
@@ -161,7 +194,10 @@ def _unwrap_frame(data: Any, argument: str) -> tuple[NDArray[Any], None, Names |
 def _refuse_columns(numeric: list[bool], argument: str, columns: Names | None) -> None:
     if not all(numeric):
         where = listing("column", np.flatnonzero(np.logical_not(numeric)), columns)
-        raise TypeError(f"{argument} must hold real numbers, unlike {where}. Drop or encode them.")
+        raise TypeError(
+            f"{argument} must hold real numbers, unlike {where}. Drop or encode them; "
+            'a call that takes a metric can use them under "gower".'
+        )
 
 
 def _parse_objects(

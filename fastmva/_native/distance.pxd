@@ -31,6 +31,7 @@ cdef extern from "distance/api.h" namespace "fastmva" nogil:
         Matrix matrix
         Table table
         MetricSpec metric
+        boolean is_on_disk
 
     ctypedef struct SquareSurvey:
         double smallest, largest_above, largest_below, asymmetry
@@ -80,3 +81,8 @@ cdef class Source:
     cdef readonly Index size
     cdef readonly object values
     cdef readonly Metric metric
+
+
+# Numbers in one or two dimensions, as aligned float64 in C order; None for all else, and if that
+# would take a copy of too many. A vector has 0 columns. The result must outlive `table`.
+cdef object view_plain(data, Table* table, Index most_converted)

@@ -1,5 +1,7 @@
 """Marshalling for src_c/distance."""
 
+from mmap import mmap
+
 import numpy as np
 
 from cpython.buffer cimport (
@@ -8,7 +10,10 @@ from cpython.buffer cimport (
     PyBuffer_Release,
     PyObject_GetBuffer,
 )
+from cpython.pyport cimport PY_SSIZE_T_MAX
 
+
+from fastmva._base.tables import bare_cells
 from fastmva._native._fastmva cimport Call, kernel_table
 from fastmva._native.arrays cimport address, doubles, doubles_out, indices, reals
 
@@ -19,6 +24,8 @@ cdef object empty = np.empty, ndarray = np.ndarray, FLOAT64 = np.dtype(np.float6
 cdef Index MOST_PLAIN_PAIRS = 1_000_000
 # Larger tables of truth values are not worth turning into float64.
 cdef Index MOST_TRUTHS = 32768
+# More rows repay being multiplied by a metric's root beforehand.
+cdef Index MOST_UNWHITENED = 64
 cdef dict FORMS = {
     "as given": <int>RowForm.kAsGiven,
     "finite": <int>RowForm.kFinite,
@@ -65,6 +72,9 @@ cdef class Source:
         self.values, self.size, self.metric = values, size, metric
         if metric is None:
             self.spec.matrix = as_matrix(values, size, False)
+            while isinstance(values, ndarray):
+                values = values.base
+            self.spec.is_on_disk = isinstance(values, mmap)
         else:
             self.spec.table, self.spec.metric = as_table(values, metric), metric.spec
             self.size = self.spec.table.rows
@@ -121,12 +131,15 @@ def cdist(a, b, Metric metric not None, out):
 
 
 def plain_cdist(first, second, Metric metric not None):
-    """The same for two small plain arrays, with the least overhead; None for all else."""
+    """The same for two small plain tables, with the least overhead; None for all else."""
     cdef Table rows, columns
-    a, b = view_plain(first, &rows), view_plain(second, &columns)
+    a = view_plain(first, &rows, MOST_PLAIN_PAIRS)
+    b = view_plain(second, &columns, MOST_PLAIN_PAIRS)
     if a is None or b is None or rows.columns != columns.columns:
         return None
     if rows.rows * columns.rows > MOST_PLAIN_PAIRS:
+        return None
+    if not (fits(metric, rows) and fits(metric, columns)):
         return None
     out = empty((rows.rows, columns.rows))
     cdef double* values = doubles_out(out, -1)
@@ -137,31 +150,60 @@ def plain_cdist(first, second, Metric metric not None):
     return out if finite else None
 
 
-def plain_rows(data):
-    """A 2-D array of numbers as aligned float64 in C order; None for all else."""
+def plain_rows(data, Metric metric not None):
+    """A 2-D table that the metric fits, as aligned float64 in C order; None for all else."""
     cdef Table table
-    return view_plain(data, &table)
+    rows = view_plain(data, &table, PY_SSIZE_T_MAX)
+    return rows if rows is not None and fits(metric, table) else None
 
 
-cdef object view_plain(data, Table* table):
-    if type(data) is not ndarray:
+def plain_weights(data, bint inverts=False):
+    """A copy of a vector of moderate positive numbers, or their inverses; None for all else."""
+    cdef Table table
+    cdef Index k
+    given = view_plain(data, &table, PY_SSIZE_T_MAX)
+    if given is None or table.columns:
         return None
+    weights = empty(table.rows)
+    cdef double* out = doubles_out(weights, -1)
+    for k in range(table.rows):
+        if not 1e-100 < table.values[k] < 1e100:
+            return None
+        out[k] = 1 / table.values[k] if inverts else table.values[k]
+    return weights
+
+
+cdef bint fits(Metric metric, Table table) except -1:
+    if not table.columns:
+        return False
+    if metric.root is not None:
+        return len(metric.root) == table.columns and table.rows <= MOST_UNWHITENED
+    return metric.weights is None or len(metric.weights) == table.columns
+
+
+cdef object view_plain(data, Table* table, Index most_converted):
+    if type(data) is not ndarray:
+        data = bare_cells(data)
+        if data is None:
+            return None
+    cdef Py_buffer view
+    cdef bint is_plain
+    cdef Index cells
     dtype = data.dtype
     if dtype is not FLOAT64:
         kind = dtype.kind
-        if kind not in "biuf" or data.ndim != 2 or (kind == "b" and data.size > MOST_TRUTHS):
+        if kind not in "biuf" or data.size > (MOST_TRUTHS if kind == "b" else most_converted):
             return None
         data = data.astype(FLOAT64, "C")
-    cdef Py_buffer view
     PyObject_GetBuffer(data, &view, PyBUF_STRIDES)
-    cdef bint is_table = view.ndim == 2 and view.len > 0
-    cdef bint is_plain = <size_t>view.buf % 8 == 0 and PyBuffer_IsContiguous(&view, b"C")
-    if is_table:
-        table[0] = Table(<double*>view.buf, view.shape[0], view.shape[1])
+    is_plain = <size_t>view.buf % 8 == 0 and PyBuffer_IsContiguous(&view, b"C")
+    cells = view.len // 8 if 1 <= view.ndim <= 2 else 0
+    if cells:
+        table[0] = Table(<double*>view.buf, view.shape[0], view.shape[1] if view.ndim == 2 else 0)
     PyBuffer_Release(&view)
-    if not is_table:
-        return None
-    return data if is_plain else view_plain(data.copy(), table)
+    if is_plain and cells:
+        return data
+    return view_plain(data.copy(), table, 0) if 0 < cells <= most_converted else None
 
 
 def transform(values, form, weights=None, double squared_length=1, starts=None):
@@ -211,14 +253,18 @@ def deviations(table):
 
 
 def matrix_root(matrix, bint inverts):
-    cdef Index size = len(matrix)
-    cdef const double* values = doubles(matrix, size * size)
+    """None unless the matrix is square, finite and definite enough."""
+    cdef Table table
+    matrix = view_plain(matrix, &table, PY_SSIZE_T_MAX)
+    if matrix is None or table.rows != table.columns:
+        return None
+    cdef Index size = table.rows
     root = empty((size, size))
     cdef double* out = doubles_out(root, -1)
     cdef bint is_sound
     cdef Call call = Call("preparing")
     with call, nogil:
-        is_sound = kernels.matrix_root(call.host, values, size, inverts, out)
+        is_sound = kernels.matrix_root(call.host, table.values, size, inverts, out)
     return root if is_sound else None
 
 

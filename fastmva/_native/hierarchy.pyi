@@ -7,7 +7,6 @@ def linkage(
     beta: float,
     up_to: float,
     plain_chain: bool,
-    is_on_disk: bool,
     budget: float,
     free_memory: float,
     z: Floats,

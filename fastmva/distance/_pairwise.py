@@ -1,8 +1,4 @@
-"""Distances between the rows of one table, or of two.
-
-The commonest calls, an array and a metric's name, take a shortcut on which the kernel checks and
-transforms the rows itself. If it meets any fault, the full route is taken, to name it.
-"""
+"""Distances between the rows of one table, or of two."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -11,28 +7,14 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from fastmva._native import distance as native
-from fastmva._native.distance import Metric
-from fastmva.distance._binary import COEFFICIENTS, ON_BITS
-from fastmva.distance._metrics import NAMES, PLAIN
-from fastmva.distance._norms import read_power
 from fastmva.distance._request import Purpose
+from fastmva.distance._shortcuts import shortcut
 from fastmva.distance._writing import make_output, read_input, write_distances
 
 MetricLike: TypeAlias = str | Callable[..., Any]
 
 WITHIN = Purpose(is_method=False, arguments=("X",))
 BETWEEN = Purpose(is_method=False, arguments=("XA", "XB"))
-KERNELS = {
-    **{name: Metric(name, form="finite") for name in (*PLAIN, *ON_BITS)},
-    **{name: Metric(f"packed {name}", form="bits") for name in COEFFICIENTS},
-    "minkowski": Metric("euclidean", form="finite"),
-    "cosine": Metric("sqeuclidean", form="unit", to_cosine=True),
-    "correlation": Metric("sqeuclidean", form="centred", to_cosine=True),
-    "chord": Metric("euclidean", form="unit"),
-    "hellinger": Metric("euclidean", form="root shares"),
-    "jensenshannon": Metric("summarised jensenshannon", form="entropy"),
-}
-SHORTCUTS = {alias: KERNELS[name] for alias, name in NAMES.items() if name in KERNELS}
 
 
 def pdist(
@@ -75,8 +57,8 @@ def pdist(
     >>> fastmva.pdist([[1, 2, np.nan], [2, 5, 7]], "cityblock", nan_policy="omit")
     array([6.])
     """
-    kernel = _shortcut(metric, nan_policy, metric_options)
-    if kernel is not None and (rows := native.plain_rows(X)) is not None:
+    kernel = shortcut(metric, metric_options) if nan_policy == "raise" else None
+    if kernel is not None and (rows := native.plain_rows(X, kernel)) is not None:
         size = len(rows)
         out = make_output(out, (size * (size - 1) // 2,), dtype, rows)
         if native.pdist(native.Source(rows, size, kernel), out):
@@ -116,13 +98,13 @@ def cdist(
     >>> fastmva.cdist([[0, 0]], [[3, 4], [6, 8]])
     array([[ 5., 10.]])
     """
-    kernel = _shortcut(metric, nan_policy, metric_options)
+    kernel = shortcut(metric, metric_options) if nan_policy == "raise" else None
     if kernel is not None and out is None and dtype is np.float64:
         distances = native.plain_cdist(XA, XB, kernel)
         if distances is not None:
             return distances
-    if kernel is not None and (a := native.plain_rows(XA)) is not None:
-        b = native.plain_rows(XB)
+    if kernel is not None and (a := native.plain_rows(XA, kernel)) is not None:
+        b = native.plain_rows(XB, kernel)
         if b is not None and a.shape[1] == b.shape[1]:
             out = make_output(out, (len(a), len(b)), dtype, a, b)
             if native.cdist(a, b, kernel, out):
@@ -136,13 +118,3 @@ def cdist(
     if first != second:
         raise ValueError(f"XA and XB must have the same columns, but have {first} and {second}.")
     return write_distances(tables, metric, metric_options, BETWEEN, out, dtype)
-
-
-def _shortcut(metric: Any, nan_policy: str, options: dict[str, Any]) -> Metric | None:
-    if type(metric) is not str or nan_policy != "raise":
-        return None
-    if not options:
-        return SHORTCUTS.get(metric)
-    if metric == "minkowski" and len(options) == 1 and "p" in options:
-        return Metric(*read_power(options["p"]), None, None, "finite")
-    return None

@@ -1,13 +1,10 @@
 """Agglomerative clustering of checked data, for `linkage` and `hclust`."""
 
 import math
-import mmap
-from typing import Any
 
 import numpy as np
 
 from fastmva._base.arguments import read_choice, read_number
-from fastmva._base.settings import config
 from fastmva._base.types import Floats
 from fastmva._native import hierarchy as native
 from fastmva.distance._data import Data
@@ -53,13 +50,9 @@ def agglomerate(
     budget = plan(data, job)
 
     Z = np.empty((data.size - 1, 4))
-    arguments = (method.encode(), beta, up_to, plain_chain)
-    if budget.threads is None:
-        count, needed = data.run(native.linkage, *arguments, False, math.inf, math.inf, Z)
-    else:
-        memory = (_is_on_disk(data.source.values), budget.planned, budget.free)
-        with config(threads=budget.threads):
-            count, needed = data.run(native.linkage, *arguments, *memory, Z)
+    options = method.encode(), beta, up_to, plain_chain, budget.planned, budget.free
+    with budget.limit_threads():
+        count, needed = data.run(native.linkage, *options, Z)
     if needed:
         raise budget.refuse(needed, job)
     return Z if count == len(Z) else Z[:count].copy()
@@ -84,9 +77,3 @@ def _read_up_to(up_to: float | None, method: str) -> float:
             "earlier one. Build the whole tree, or use ward."
         )
     return read_number(up_to, "up_to", least=0)
-
-
-def _is_on_disk(values: Any) -> bool:
-    while isinstance(values, np.ndarray):
-        values = values.base
-    return isinstance(values, mmap.mmap)

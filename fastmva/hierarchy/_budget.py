@@ -1,6 +1,7 @@
 """How an agglomeration divides `max_memory` between its matrices and everything else."""
 
 import math
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from fastmva._base import machine, settings
@@ -31,6 +32,9 @@ class Budget(NamedTuple):
     free: float = math.inf
     other: float = 0
     threads: int | None = None
+
+    def limit_threads(self) -> AbstractContextManager[None]:
+        return nullcontext() if self.threads is None else settings.config(threads=self.threads)
 
     def refuse(self, matrix_bytes: float, job: str) -> MemoryError:
         """The error for matrices that did not fit."""

@@ -2,8 +2,6 @@
 
 from typing import Any, Literal
 
-import numpy as np
-
 from fastmva._base.types import Floats
 from fastmva._native import hierarchy as native
 from fastmva.distance._data import read_data
@@ -64,7 +62,7 @@ def linkage(
            [4. , 5. , 5.5, 4. ]])
     """
     is_usual = metric is None and beta is None and not (optimal_ordering or metric_options)
-    if is_usual and type(y) is np.ndarray and type(method) is str and algorithm == "auto":
+    if is_usual and type(method) is str and algorithm == "auto":
         kernel = SHORTCUTS.get(method)
         if kernel and (Z := native.plain_linkage(y, kernel)) is not None:
             return Z

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fastmva._base.results import to_frame
-from fastmva._base.settings import config
 from fastmva._base.types import Floats, Indices, Names
 from fastmva._native import hierarchy as native
 from fastmva.distance._data import read_data
@@ -67,6 +66,6 @@ def mst(data: Any, *, metric: Any = None, **metric_options: Any) -> SpanningTree
     items = read_data(data, metric, metric_options)
     budget = plan(items, f"The spanning tree of {items.size:,} items")
     edges, lengths = np.empty((items.size - 1, 2), np.int64), np.empty(items.size - 1)
-    with config(threads=budget.threads):
+    with budget.limit_threads():
         items.run(native.mst, edges, lengths)
     return SpanningTree(edges, lengths, items.names)

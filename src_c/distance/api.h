@@ -50,6 +50,7 @@ struct SourceSpec {
   Matrix matrix;
   Table table;
   MetricSpec metric;
+  bool is_on_disk = false;  // the matrix is mapped from a file, and so is best read in order
 };
 
 // What lies off the diagonal of a square matrix. Only the `missing` counts see NaN.

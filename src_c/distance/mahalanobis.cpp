@@ -30,8 +30,11 @@ FASTMVA_INLINE double dot(const double* x, const double* y, Index count) {
 // give. That is what is left of the difference once those rows of the root are projected out.
 class Mahalanobis final : public Measure {
  public:
-  Mahalanobis(const MetricSpec& spec, Index columns)
-      : sparse_(spec.sparse), root_(spec.root), columns_(sparse_ ? sparse_->columns : columns) {}
+  Mahalanobis(const MetricSpec& spec, const Table& table)
+      : sparse_(spec.sparse),
+        root_(spec.root),
+        origin_(table.values),
+        columns_(sparse_ ? sparse_->columns : table.columns) {}
 
   double cycles() const override { return 20 + columns_ * (1 + columns_ / 100.0); }
 
@@ -74,7 +77,8 @@ class Mahalanobis final : public Measure {
                         : add_multiple(out, value, root_ + k * columns_, columns_);
     };
     if (sparse_) return sparse_->for_each_value(static_cast<Index>(*cells), add);
-    for (Index k = 0; k < columns_; ++k) add(k, cells[k * stride]);
+    for (Index k = 0; k < columns_; ++k)
+      add(k, cells[k * stride] - (std::isnan(origin_[k]) ? 0 : origin_[k]));
   }
 
   double between(Rows& rows, Index i, Index j) const {
@@ -105,7 +109,7 @@ class Mahalanobis final : public Measure {
   }
 
   const SparseRows* sparse_;
-  const double* root_;
+  const double *root_, *origin_;
   Index columns_;
 };
 
@@ -114,6 +118,7 @@ class Mahalanobis final : public Measure {
 // Cholesky's method with pivoting (Higham 2002, "Accuracy and Stability of Numerical Algorithms",
 // section 10.3), at a unit diagonal. The same row operations on an identity give the inverse.
 bool matrix_root(const Host& host, const double* matrix, Index size, bool inverts, double* root) {
+  if (!is_finite({matrix, size, size})) return false;
   Team team(host, 0);
   const Index width = inverts ? 2 * size : size;
   std::vector<double> work(size * width + size);
@@ -155,8 +160,8 @@ bool matrix_root(const Host& host, const double* matrix, Index size, bool invert
   return is_finite({root, size, size});
 }
 
-std::unique_ptr<Measure> make_mahalanobis_measure(const MetricSpec& spec, Index columns) {
-  return std::make_unique<Mahalanobis>(spec, columns);
+std::unique_ptr<Measure> make_mahalanobis_measure(const MetricSpec& spec, const Table& table) {
+  return std::make_unique<Mahalanobis>(spec, table);
 }
 
 }  // namespace fastmva

@@ -9,7 +9,7 @@ namespace fastmva {
 // positive semi-definite or, if `inverts`, definite, beyond doubt from rounding.
 bool matrix_root(const Host& host, const double* matrix, Index size, bool inverts, double* root);
 
-// For rows that are not multiplied by `spec.root` once and for all: sparse or gappy ones.
-std::unique_ptr<Measure> make_mahalanobis_measure(const MetricSpec& spec, Index columns);
+// For rows that are not multiplied by `spec.root` once and for all: sparse, gappy or few.
+std::unique_ptr<Measure> make_mahalanobis_measure(const MetricSpec& spec, const Table& table);
 
 }  // namespace fastmva

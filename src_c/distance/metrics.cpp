@@ -22,7 +22,7 @@ bool is_moderate(const Table& table) {
 }
 
 std::unique_ptr<Measure> make_measure(const MetricSpec& spec, const Table& a, const Table& b) {
-  if (spec.root) return make_mahalanobis_measure(spec, a.columns);
+  if (spec.root) return make_mahalanobis_measure(spec, a);
   if (spec.sparse) return make_sparse_measure(spec);
   const bool b_is_in_a = b.values == a.values && b.rows <= a.rows;
   const bool moderate = is_moderate(a) && (b_is_in_a || is_moderate(b));

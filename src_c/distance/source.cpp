@@ -38,7 +38,7 @@ void Source::sift(Items rows, Index left, Index right, Sieve& sieve, Tile& tile)
 }
 
 std::unique_ptr<Source> make_source(const SourceSpec& spec, Team& team) {
-  if (spec.matrix.values) return make_stored_source(spec.matrix);
+  if (spec.matrix.values) return make_stored_source(spec.matrix, spec.is_on_disk);
   return make_observations(spec.table, spec.table, spec.metric, team);
 }
 

@@ -80,6 +80,7 @@ class Source {
     Index width;       // of the tiles that it reads best; a multiple of Tile::kAlignment
     double cycles;     // the rough cost of an entry
     bool is_computed;  // if not, a tile holds only the entries right of the diagonal
+    bool is_on_disk = false;
   };
 
   explicit Source(Shape shape) : shape_(shape) {}
@@ -88,6 +89,7 @@ class Source {
   Index size() const { return shape_.size; }
   Index width() const { return shape_.width; }
   bool is_computed() const { return shape_.is_computed; }
+  bool is_on_disk() const { return shape_.is_on_disk; }
   double cycles() const { return shape_.cycles; }
   // The cost of an entry of `read_row`, which packs a row for it or misses the cache.
   double cycles_in_row() const {
@@ -152,7 +154,14 @@ void for_each_tile_range(const Source& source, Items rows, Use use) {
   }
 }
 
-// The same, with `tile` holding each.
+// Calls use(some) for the runs of `rows` that are best read together: on a disk, one at a time.
+template <class Use>
+void for_each_band(const Source& source, Items rows, Use use) {
+  const Index step = source.is_on_disk() ? 1 : rows.size();
+  for (Index first = 0; first < rows.size(); first += step) use(rows.slice(first, first + step));
+}
+
+// As for_each_tile_range, with `tile` holding each.
 template <class Use>
 void for_each_tile(const Source& source, Items rows, Tile& tile, Use use,
                    Precision precision = Precision::kExact) {
@@ -176,7 +185,8 @@ void for_each_run(const Source& source, Team& team, Use use) {
         use(rows[r], std::max(left, rows[r] + 1), right, tile.row(r), worker);
       if (source.is_computed() && right < source.size()) team.checkpoint();
     };
-    for_each_tile(source, Items(items).slice(first, last), tile, use_tile);
+    for_each_band(source, Items(items).slice(first, last),
+                  [&](Items rows) { for_each_tile(source, rows, tile, use_tile); });
   };
   team.run_ranges(source.size(), Tile::kMaxRows, source.cycles_per_sweep(), read_rows);
 }

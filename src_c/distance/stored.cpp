@@ -9,8 +9,8 @@ class StoredSource final : public Source {
   static constexpr bool kInPlace = std::is_same_v<T, double>;
 
  public:
-  explicit StoredSource(const Matrix& matrix)
-      : Source({matrix.size, kInPlace ? 2048 : 1024, 2, false}),
+  StoredSource(const Matrix& matrix, bool is_on_disk)
+      : Source({matrix.size, kInPlace ? 2048 : 1024, 2, false, is_on_disk}),
         values_(static_cast<const T*>(matrix.values)),
         starts_(matrix.size) {
     for (Index i = 0; i < size(); ++i)
@@ -72,9 +72,9 @@ class StoredSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> make_stored_source(const Matrix& matrix) {
-  if (matrix.is_float32) return std::make_unique<StoredSource<float>>(matrix);
-  return std::make_unique<StoredSource<double>>(matrix);
+std::unique_ptr<Source> make_stored_source(const Matrix& matrix, bool is_on_disk) {
+  if (matrix.is_float32) return std::make_unique<StoredSource<float>>(matrix, is_on_disk);
+  return std::make_unique<StoredSource<double>>(matrix, is_on_disk);
 }
 
 }  // namespace fastmva

@@ -5,6 +5,6 @@
 
 namespace fastmva {
 
-std::unique_ptr<Source> make_stored_source(const Matrix& matrix);
+std::unique_ptr<Source> make_stored_source(const Matrix& matrix, bool is_on_disk = false);
 
 }  // namespace fastmva

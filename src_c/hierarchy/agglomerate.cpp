@@ -159,7 +159,7 @@ class Agglomeration {
     const double limit = std::ldexp(options_.up_to, exponent);
     return {{method_, options_.beta, on_squares},
             past(on_squares ? limit * limit : limit),
-            options_.is_on_disk,
+
             exponent != 0,
             {options_.budget, options_.free_memory},
             team_,

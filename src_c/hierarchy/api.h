@@ -10,7 +10,6 @@ struct LinkageOptions {
   double beta;         // of the flexible linkage
   double up_to;        // no higher merge is made
   bool plain_chain;    // SciPy's route, and so its choice among ties, at any size
-  bool is_on_disk;     // the matrix is mapped from a file, so its columns are dear
   double budget;       // the bytes that matrices may take; this chooses the route
   double free_memory;  // the bytes that they can take; this only refuses
 };

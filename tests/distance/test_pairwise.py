@@ -51,6 +51,34 @@ def test_every_form_of_table_gives_the_same_answer(form, metric):
     assert_array_equal(cdist(form(COUNTS), COUNTS, metric), cdist(COUNTS, COUNTS, metric))
 
 
+@pytest.mark.parametrize(
+    ("metric", "options"),
+    [
+        ("euclidean", {"w": [1, 2, 3]}),
+        ("chebyshev", {"w": [1, 0, 3]}),
+        ("hamming", {"w": np.array([0.5, 2, 3])}),
+        ("minkowski", {"w": [1, 2, 3], "p": 3}),
+        ("seuclidean", {"V": [1, 2, 3]}),
+        ("mahalanobis", {"VI": np.eye(3) + 0.5}),
+    ],
+)
+@pytest.mark.parametrize("rows", [10, 100])
+def test_options_on_few_rows_and_on_many(metric, options, rows):
+    table = np.round(100 * abundances(rows, 3)) + 1e8
+    expected = distance.cdist(table, table, metric, **options)
+    assert_allclose(cdist(table, table, metric, **options), expected, rtol=1e-12)
+    assert_allclose(pdist(table, metric, **options), distance.squareform(expected), rtol=1e-12)
+    with pytest.raises(ValueError, match=next(iter(options))):
+        cdist(table[:, :2], table[:, :2], metric, **options)
+
+
+@pytest.mark.parametrize("columns", [["kind"], ["size", "kind"]])
+def test_categories_are_not_taken_for_the_numbers_that_name_them(columns):
+    frame = pd.DataFrame({"size": [1.0, 2, 4], "kind": pd.Categorical([1.0, 2, 1])})
+    with pytest.raises(TypeError, match="unlike column 'kind'"):
+        pdist(frame[columns])
+
+
 @pytest.mark.parametrize("metric", [*REAL, "jaccard", "gower"])
 def test_tables_without_pairs_and_unchanged_input(metric):
     table = read_only(abundances(8, 3))

@@ -18,7 +18,7 @@ struct MetTie : std::exception {};
 struct Job {
   Rule rule;
   double limit;  // merges at or above it are not wanted
-  bool is_on_disk;
+
   bool is_rescaled;
   Memory memory;
   Team& team;

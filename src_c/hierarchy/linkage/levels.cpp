@@ -5,6 +5,7 @@
 #include "hierarchy/linkage/chain.h"
 #include "hierarchy/linkage/closest_pair.h"
 #include "hierarchy/linkage/fold.h"
+#include "hierarchy/linkage/in_order.h"
 #include "hierarchy/linkage/live_matrix.h"
 #include "hierarchy/linkage/prover.h"
 #include "hierarchy/linkage/square_matrix.h"
@@ -73,8 +74,7 @@ class Levels {
           lists = sweep(*source_, job_.limit, job_.team);
           if (is_first) job_.admit(lists.largest);
         }
-        Grouping grouping(*source_, units_.sizes, job_.rule.method);
-        outcome = merge_proven(std::exchange(lists, {}), grouping, units_, job_);
+        outcome = prove(std::exchange(lists, {}));
       }
       if (outcome.is_finished.empty() || !is_worth_folding(outcome.remaining())) outcome = chain();
       job_.record(outcome.merges, units_);
@@ -92,7 +92,18 @@ class Levels {
   // The chain is slow on rows that must be computed or fetched from a disk, so those are stored.
   bool is_worth_folding(Index remaining) const {
     if (source_->is_computed()) return fits(remaining) || remaining < 0.95 * units_.count();
-    return fits(remaining) && (!has_stalled(remaining) || (job_.is_on_disk && !matrix_.exists()));
+    return fits(remaining) && (!has_stalled(remaining) || source_->is_on_disk());
+  }
+
+  Outcome prove(Shortlists lists) {
+    Grouping grouping(*source_, units_.sizes, job_.rule.method);
+    if (!source_->is_on_disk()) return merge_proven(std::move(lists), grouping, units_, job_);
+    const auto measure_all = [&](Merges& pairs) {
+      const Groups groups = grouping.finish(std::vector<bool>(units_.count()));
+      for (Merge& pair : pairs) pair.a = groups.labels[pair.a], pair.b = groups.labels[pair.b];
+      measure_in_order(*source_, groups, job_.rule.method, pairs, job_.team);
+    };
+    return Prover(std::move(lists), grouping, units_, job_).run_in_passes(measure_all);
   }
 
   // Runs to the end, or until its rows fill the budget.
@@ -119,8 +130,8 @@ class Levels {
         owned_ = matrix_.store(*owned_, job_);
     } else {
       owned_ = matrix_.refill(count, job_, [&](const Matrix& matrix) {
-        fold_stored(*source_, groups, job_.rule.method, static_cast<double*>(matrix.values),
-                    job_.team);
+        (source_->is_on_disk() ? fold_in_order : fold_stored)(
+            *source_, groups, job_.rule.method, static_cast<double*>(matrix.values), job_.team);
       });
     }
     source_ = owned_.get();

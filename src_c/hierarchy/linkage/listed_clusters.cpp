@@ -38,6 +38,43 @@ void ListedClusters::replace_first(Index owner, std::int32_t other, double dista
   list.rivals[k] = {stays ? other : std::int32_t{kNone}, members(other)};
 }
 
+Neighbour ListedClusters::known_nearest(Index owner) const {
+  const Shortlist& list = shortlists_.lists[owner];
+  const Rival first = list.rivals[0];
+  if (first.unit == kNone) return {shortlists_.radii[owner], kNone};
+  return {list.distances[0], is_exact(first) ? first.unit : kNone};
+}
+
+Merges ListedClusters::unmeasured_pairs(Index most_members) const {
+  Merges pairs;
+  for (Index owner = 0; owner < shortlists_.count(); ++owner) {
+    if (!members(owner) || members(owner) > most_members) continue;
+    const Index first = pairs.size();
+    for (const Rival rival : shortlists_.lists[owner].rivals) {
+      if (rival.unit == kNone || is_exact(rival)) continue;
+      const auto is_same = [&](const Merge& pair) { return pair.b == roots_[rival.unit]; };
+      if (std::none_of(pairs.begin() + first, pairs.end(), is_same))
+        pairs.push_back({owner, roots_[rival.unit], 0});
+    }
+  }
+  return pairs;
+}
+
+void ListedClusters::record(const Merges& pairs) {
+  for (auto pair = pairs.begin(); pair != pairs.end();) {
+    const Index owner = pair->a;
+    Shortlist& list = shortlists_.lists[owner];
+    const Shortlist old = list;
+    list.clear(kInfinity);
+    for (int k = 0; k < kLength; ++k)
+      if (old.rivals[k].unit != kNone && is_exact(old.rivals[k]))
+        list.insert(old.distances[k], old.rivals[k]);
+    for (; pair != pairs.end() && pair->a == owner; ++pair)
+      if (pair->height <= shortlists_.radii[owner])
+        list.insert(pair->height, {static_cast<std::int32_t>(pair->b), members(pair->b)});
+  }
+}
+
 void ListedClusters::merge_lists(const Merge& merge, int worker) {
   // The rivals of either side, with what each side knows of them.
   const Index sides[2] = {merge.a, merge.b};

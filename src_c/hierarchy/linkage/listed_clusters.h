@@ -39,6 +39,15 @@ class ListedClusters {
     return {shortlists_.radii[owner] * (job_.refuses_ties ? 1 - 1e-9 : 1), kNone};
   }
 
+  // The same, without measuring.
+  Neighbour known_nearest(Index owner) const;
+
+  // Each cluster of at most so many members, as `a`, with the rivals that it knows only a bound
+  // for.
+  Merges unmeasured_pairs(Index most_members) const;
+  // Takes those pairs, with their distances.
+  void record(const Merges& pairs);
+
   // A merge has two steps: this gives b the list of both, and `join` makes a part of b.
   void merge_lists(const Merge& merge, int worker);
   void join(const Merge& merge);

@@ -31,11 +31,36 @@ class Prover {
     merges_.reserve(units.count());
   }
 
+  Outcome run() && {
+    merge_while_proven();
+    return outcome();
+  }
+
+  // The same, for distances that are best found many at a time: `measure_all(Merges&)` sets the
+  // height of each pair.
+  template <class MeasureAll>
+  Outcome run_in_passes(MeasureAll measure_all) && {
+    constexpr double kWorthAPass = 0.9;
+    may_measure_ = false;
+    for (Index before = findings_.size();;) {
+      merge_while_proven();
+      const Index left = findings_.size() - merges_.size();
+      if (left >= kWorthAPass * std::exchange(before, left)) return outcome();
+      Merges pairs = clusters_.unmeasured_pairs(Exact::kMaxMembers), measured = pairs;
+      measure_all(measured);
+      for (std::size_t k = 0; k < pairs.size(); ++k) pairs[k].height = measured[k].height;
+      clusters_.record(pairs);
+    }
+  }
+
+ private:
   // A round looks only at new clusters and at those that they point to. Others whose nearest has
   // changed wait until that dies down, or a hub would have all its followers measured each time.
-  Outcome run() && {
-    std::vector<Index> open = index_range(0, findings_.size()), active = open;
-    while (!active.empty()) {
+  void merge_while_proven() {
+    std::vector<Index> open, active;
+    for (std::size_t cluster = 0; cluster < findings_.size(); ++cluster)
+      if (clusters_.members(cluster)) open.push_back(cluster);
+    for (active = open; !active.empty();) {
       const std::size_t before = merges_.size();
       while (!active.empty()) active = round(active);
       const auto is_closed = [&](Index cluster) {
@@ -46,6 +71,9 @@ class Prover {
       for (const Index cluster : open)
         if (is_stale(cluster)) active.push_back(cluster);
     }
+  }
+
+  Outcome outcome() {
     std::vector<bool> is_finished(findings_.size());
     for (std::size_t cluster = 0; cluster < findings_.size(); ++cluster)
       is_finished[cluster] =
@@ -53,7 +81,6 @@ class Prover {
     return {std::move(merges_), std::move(is_finished)};
   }
 
- private:
   struct Finding {
     double distance;  // no cluster is nearer, even once the finding is stale
     Rival nearest;
@@ -70,9 +97,9 @@ class Prover {
 
   void look_at(Index cluster, Tile& tile) {
     const auto measure = [&](Index other) { return exact_.distance(cluster, other, tile); };
-    const Neighbour near = clusters_.members(cluster) > Exact::kMaxMembers
-                               ? Neighbour{-1, kNone}
-                               : clusters_.nearest(cluster, measure);
+    const Neighbour near = clusters_.members(cluster) > Exact::kMaxMembers ? Neighbour{-1, kNone}
+                           : may_measure_ ? clusters_.nearest(cluster, measure)
+                                          : clusters_.known_nearest(cluster);
     findings_[cluster].distance = near.distance;
     findings_[cluster].nearest = {static_cast<std::int32_t>(near.item),
                                   near.item == kNone ? 0 : clusters_.members(near.item)};
@@ -118,6 +145,7 @@ class Prover {
   std::vector<Finding> findings_;
   Merges merges_;
   Index round_ = 0;
+  bool may_measure_ = true;
 };
 
 template <class Exact>

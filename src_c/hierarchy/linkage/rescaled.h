@@ -9,7 +9,7 @@ class RescaledSource final : public Source {
  public:
   RescaledSource(const Source& source, double scale, bool squares)
       : Source({source.size(), min<Index>(source.width(), 1024), source.cycles(),
-                source.is_computed()}),
+                source.is_computed(), source.is_on_disk()}),
         source_(source),
         scale_(scale),
         squares_(squares) {}

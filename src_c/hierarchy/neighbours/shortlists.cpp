@@ -91,9 +91,10 @@ class Collector {
 };
 
 // The list that one worker would have made: of equals, the one from the block that started first.
-Shortlist combine(Index owner, const Shortlist& a, const Shortlist& b) {
+Shortlist combine(Index owner, const Shortlist& a, const Shortlist& b, Index direction) {
   const auto rank = [&](const Shortlist& list, int k) {
-    return std::pair(list.distances[k], -(min<Index>(owner, list.rivals[k].unit) / kBlock));
+    return std::pair(list.distances[k],
+                     direction * (min<Index>(owner, list.rivals[k].unit) / kBlock));
   };
   Shortlist both;
   for (int k = 0, in_a = 0, in_b = 0; k < Shortlist::kLength; ++k) {
@@ -107,21 +108,24 @@ Shortlist combine(Index owner, const Shortlist& a, const Shortlist& b) {
 }  // namespace
 
 // Blocks of rows go from last to first, so a unit meets the others in order of their distance from
-// it in the table. Sorted input then fills its lists at once, instead of churning them.
+// it in the table. Sorted input then fills its lists at once, instead of churning them. A disk
+// is slower than that churn, and is read from first to last.
 Shortlists sweep(Source& source, double radius, Team& team) {
   const Index count = source.size(), blocks = divide_up(count, kBlock);
   const bool is_exact = !source.prepare_screen(team);
   const std::vector<Index> units = index_range(0, count);
-  const std::vector<double> radii = guess_radii(source, radius, team);
+  const bool in_order = source.is_on_disk();
+  const auto radii = in_order ? std::vector(count, radius) : guess_radii(source, radius, team);
   PerWorker<Collector> collectors(team);
   team.run(blocks, source.cycles_per_sweep(), [&](Index block, int worker) {
     Collector& collector = collectors[worker];
     if (!collector.has_started()) collector.start(radii, is_exact);
-    const Index first = (blocks - 1 - block) * kBlock;
-    const Items rows = Items(units).slice(first, min(count, first + kBlock));
-    for_each_tile_range(source, rows, [&](Items some, Index left, Index right) {
-      collector.add(source, some, left, right);
-      team.checkpoint();
+    const Index first = (in_order ? block : blocks - 1 - block) * kBlock;
+    for_each_band(source, Items(units).slice(first, min(count, first + kBlock)), [&](Items rows) {
+      for_each_tile_range(source, rows, [&](Items some, Index left, Index right) {
+        collector.add(source, some, left, right);
+        team.checkpoint();
+      });
     });
     collector.largest();
   });
@@ -137,7 +141,7 @@ Shortlists sweep(Source& source, double radius, Team& team) {
   team.run_ranges(count, 256, 200.0 * count * (parts.size() - 1), [&](Index i, Index last, int) {
     for (; i < last; ++i) {
       for (std::size_t part = 1; part < parts.size(); ++part)
-        all.lists[i] = combine(i, all.lists[i], parts[part]->lists[i]);
+        all.lists[i] = combine(i, all.lists[i], parts[part]->lists[i], in_order ? 1 : -1);
       all.radii[i] = all.lists[i].last();
     }
   });

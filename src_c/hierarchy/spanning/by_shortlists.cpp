@@ -64,7 +64,9 @@ class Bridges {
       scan_tile(some, left, right);
       team.checkpoint();
     };
-    for_each_tile(source_, rows, tile_, scan, Precision::kScreen);
+    for_each_band(source_, rows, [&](Items band) {
+      for_each_tile(source_, band, tile_, scan, Precision::kScreen);
+    });
     for (const Merge& edge : shortest_)
       if (edge.a != kNone) edges.push_back(edge);
     if (edges.size() < 8 * shortest_.size()) return;
@@ -107,8 +109,9 @@ class Bridges {
 Merges bridge(const Source& source, const Forest& forest, std::vector<Index> rows, double limit,
               Team& team) {
   const Labels& labels = forest.labels();
-  std::stable_sort(rows.begin(), rows.end(),
-                   [&](Index a, Index b) { return labels[a] < labels[b]; });
+  if (!source.is_on_disk())
+    std::stable_sort(rows.begin(), rows.end(),
+                     [&](Index a, Index b) { return labels[a] < labels[b]; });
   std::vector<Index> starts;
   for (std::size_t k = 0; k < rows.size(); ++k)
     if (!k || labels[rows[k]] != labels[rows[k - 1]] || k - starts.back() == Tile::kMaxRows)
@@ -141,7 +144,7 @@ Merges span_by_shortlists(Source& source, double limit, Team& team) {
   for (Index i = 0; i < source.size(); ++i)
     if (nearest[i].distance < limit) open.push_back(i), is_open[forest.labels()[i]] = true;
   // Nearly equal distances defeat a screen's bounds, and leave most items on their own.
-  if (std::count(is_open.begin(), is_open.end(), true) > source.size() / 8)
+  if (!source.is_on_disk() && std::count(is_open.begin(), is_open.end(), true) > source.size() / 8)
     return prim(source, team);
   team.set_progress(0.5, 1);
   const Merges bridges = bridge(source, forest, std::move(open), limit, team);
