@@ -19,6 +19,7 @@ def search(
     best: tuple[Floats, Floats, Floats],
     *,
     tolerance: float,
+    ridge: float,
     max_iterations: int,
     classify: bool,
     by_icl: bool,

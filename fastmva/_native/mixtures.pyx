@@ -26,7 +26,7 @@ cdef extern from "partition/mixtures/api.h" namespace "fastmva" nogil:
         const double* resolutions
         const MixtureTrial* trials
         Index trial_count, candidate_count
-        double tolerance
+        double tolerance, ridge
         Index max_iterations
         boolean classify, by_icl
 
@@ -82,6 +82,7 @@ def search(
     best,
     *,
     double tolerance,
+    double ridge,
     Index max_iterations,
     bint classify,
     bint by_icl,
@@ -109,6 +110,7 @@ def search(
         trials.size(),
         reports.size(),
         tolerance,
+        ridge,
         max_iterations,
         classify,
         by_icl,

@@ -23,7 +23,7 @@ cdef extern from "partition/api.h" namespace "fastmva::partitioning" nogil:
         const double* weights
         Index k, max_iter
         const char* algorithm
-        const double* centres
+        Rows centres
         const Index* labels
         boolean spreads_seeds
 
@@ -69,10 +69,13 @@ def kmeans(
     bint spreads_seeds, seeds, out
 ):
     cdef Rows rows = as_rows(values, values.shape[1])
+    cdef Rows given = Rows(NULL, 0, rows.columns, False)
+    if centres is not None:
+        given = as_rows(centres[:k], rows.columns)
     cdef bytes name = algorithm.encode()
     cdef KMeansSpec spec = KMeansSpec(
         rows, doubles(scales, rows.columns), doubles(weights, rows.count), k, max_iter, name,
-        doubles(centres, k * rows.columns), indices(labels, rows.count), spreads_seeds
+        given, indices(labels, rows.count), spreads_seeds
     )
     cdef Starts starts = Starts(indices(seeds, -1), len(seeds))
     found, means, within_clusters, within_columns, between_columns, start_losses = out

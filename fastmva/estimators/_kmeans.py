@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.utils import check_random_state
 
-from fastmva._base.arguments import read_choice, read_weights
+from fastmva._base.arguments import read_choice, read_number, read_weights
+from fastmva._base.tables import Table
 from fastmva._base.types import Indices
 from fastmva.distance import cdist
 from fastmva.estimators._base import (
     SILENT,
     Estimator,
+    is_word,
     read_cluster_count,
     read_seed,
     read_start_count,
@@ -41,14 +43,15 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
         ``"k-means++"``, ``"random"``, an array of centres, or a function of ``(X, n_clusters,
         random_state)`` that gives one. Centres make a single start.
     n_init
-        The number of starts. ``"auto"`` is the default of `kmeans`: from 5 to 100.
+        The number of starts. ``"auto"`` is 10 if `init` is ``"random"``, and else 1.
     max_iter, algorithm
         As in `kmeans`. ``"elkan"`` gives the result of ``"lloyd"``.
     random_state
         A number, a `RandomState`, or None for NumPy's global one.
-    copy_x
-        Permits a saving that there is no need to make: X is never changed.
-    tol, verbose
+    copy_x, tol
+        Permit savings that are not made: X is never changed, and a start goes on until its centres
+        do not move at all, which meets any `tol`.
+    verbose
         Must be 0.
 
     Attributes
@@ -68,10 +71,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
     10.0
     """
 
-    _fixed: ClassVar = {
-        "tol": (0, "it runs until no label changes, or for max_iter iterations"),
-        "verbose": (0, SILENT),
-    }
+    _fixed: ClassVar = {"verbose": (0, SILENT)}
+    _takes_sparse = True
 
     def __init__(
         self,
@@ -80,7 +81,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
         init: Any = "k-means++",
         n_init: int | Literal["auto"] = "auto",
         max_iter: int = 300,
-        tol: float = 0.0,
+        tol: float = 1e-4,
         verbose: int = 0,
         random_state: Any = 0,
         copy_x: bool = True,
@@ -101,15 +102,17 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
         X = self._read_training_rows(X)
         k = read_cluster_count(self.n_clusters, "n_clusters", X)
         read_choice(self.copy_x, "copy_x", (True, False))
+        read_number(self.tol, "tol", least=0)
         weights, init = _read_weights(sample_weight, X), self.init
         if callable(init):
             init = init(X, k, random_state=check_random_state(self.random_state))
+        n_init = read_start_count(self.n_init) or (10 if is_word(init, "random") else 1)
         self.result_ = fit = kmeans(
-            X,
+            Table(X),
             k,
             algorithm=ALGORITHMS[read_choice(self.algorithm, "algorithm", ALGORITHMS)],
             init=init,
-            n_init=read_start_count(self.n_init),
+            n_init=n_init if isinstance(init, str) else 1,
             weights=weights,
             max_iter=self.max_iter,
             rng=read_seed(self.random_state),
@@ -136,8 +139,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
         return -self._sum_of_squares(X, self._nearest(X), _read_weights(sample_weight, X))
 
     def _nearest(self, X: NDArray[Any]) -> Indices:
-        rows, centres = (np.require(a, np.float64, ["C", "A"]) for a in (X, self.cluster_centers_))
-        return nearest_centres(rows, centres, None)
+        centres = np.require(self.cluster_centers_, np.float64, ["C", "A"])
+        return nearest_centres(X, centres, None)
 
     def _sum_of_squares(self, X: NDArray[Any], labels: Indices, weights: Any) -> float:
         residuals = X - self.cluster_centers_[labels]

@@ -9,11 +9,13 @@ from sklearn.base import DensityMixin
 from sklearn.utils.validation import check_is_fitted
 
 from fastmva._base.arguments import read_choice, read_count
+from fastmva._base.tables import Table
 from fastmva._base.types import Floats, Indices
 from fastmva.estimators._base import SILENT, Estimator, read_cluster_count, read_seed
-from fastmva.partition import kmeans
+from fastmva.partition._kmeans_fit import Start, fit_kmeans
 from fastmva.partition.mixtures import Mixture, mixture
 from fastmva.partition.mixtures._models import MULTIVARIATE
+from fastmva.partition.mixtures._starts import KMEANS_PASSES
 
 MODELS = {"full": "VVV", "tied": "EEE", "diag": "VVI", "spherical": "VII"} | {
     name: name for name in MULTIVARIATE
@@ -32,13 +34,15 @@ class GaussianMixture(DensityMixin, Estimator):
         ``"full"``, ``"tied"``, ``"diag"``, ``"spherical"``, or one of the 14 models of `mixture`.
     tol, max_iter
         As in `mixture`: `tol` bounds the log-likelihood per row that is still to be gained.
+    reg_covar
+        Added to every variance. With 0, a start on which a component collapses is discarded.
     init_params
-        ``"auto"`` for the several starts of `mixture`, or ``"kmeans"`` for one run of k-means.
+        ``"kmeans"`` for one start from k-means, or ``"auto"`` for the several starts of `mixture`.
     n_init
         How many times that is repeated. The likeliest fit is kept.
     random_state
         A number, a `RandomState`, or None for NumPy's global one.
-    reg_covar, weights_init, means_init, precisions_init, warm_start, verbose, verbose_interval
+    weights_init, means_init, precisions_init, warm_start, verbose, verbose_interval
         Must keep their defaults.
 
     Attributes
@@ -56,12 +60,11 @@ class GaussianMixture(DensityMixin, Estimator):
     >>> from fastmva.estimators import GaussianMixture
     >>> rows = np.random.default_rng(0).normal(size=(400, 2))
     >>> rows[300:] += 20
-    >>> GaussianMixture(2, covariance_type="EEV").fit(rows).weights_
-    array([0.75, 0.25])
+    >>> np.sort(GaussianMixture(2, covariance_type="EEV").fit(rows).weights_)
+    array([0.25, 0.75])
     """
 
     _fixed: ClassVar = {
-        "reg_covar": (0, "a start on which a component collapses is discarded, not propped up"),
         "weights_init": (None, FROM_PARTITIONS),
         "means_init": (None, FROM_PARTITIONS),
         "precisions_init": (None, FROM_PARTITIONS),
@@ -75,11 +78,11 @@ class GaussianMixture(DensityMixin, Estimator):
         n_components: int = 1,
         *,
         covariance_type: str = "full",
-        tol: float = 1e-7,
-        reg_covar: float = 0.0,
+        tol: float = 1e-3,
+        reg_covar: float = 1e-6,
         max_iter: int = 1000,
         n_init: int = 1,
-        init_params: Literal["auto", "kmeans"] = "auto",
+        init_params: Literal["kmeans", "auto"] = "kmeans",
         weights_init: None = None,
         means_init: None = None,
         precisions_init: None = None,
@@ -161,11 +164,12 @@ class GaussianMixture(DensityMixin, Estimator):
         model = MODELS[read_choice(self.covariance_type, "covariance_type", MODELS)]
         is_auto = read_choice(self.init_params, "init_params", ("auto", "kmeans")) == "auto"
         rng = np.random.default_rng(read_seed(self.random_state))
+        options = {name: getattr(self, name) for name in ("tol", "reg_covar", "max_iter")}
         best = None
         for left in reversed(range(read_count(self.n_init, "n_init"))):
-            init = None if is_auto else kmeans(X, k, n_init=1, rng=rng).labels
+            init = None if is_auto else _kmeans_labels(X, k, rng)
             try:
-                fit = mixture(X, k, model, init=init, tol=self.tol, max_iter=self.max_iter, rng=rng)
+                fit = mixture(X, k, model, init=init, rng=rng, **options)
             except ValueError:  # a component collapsed, as it may not from another start
                 if best is None and not left:
                     raise
@@ -179,3 +183,8 @@ class GaussianMixture(DensityMixin, Estimator):
         diagonals = np.diagonal(matrices, axis1=1, axis2=2)
         kept = {"tied": matrices[0], "diag": diagonals, "spherical": diagonals[:, 0]}
         return np.array(kept.get(self.covariance_type, matrices))
+
+
+def _kmeans_labels(X: Floats, k: int, rng: "np.random.Generator") -> Indices:
+    seeds = rng.integers(2**63, size=1)
+    return fit_kmeans(Table(X), k, Start(), seeds, max_iter=KMEANS_PASSES).labels

@@ -1,32 +1,21 @@
-"""k-means: its arguments, and its result from the kernel's sums."""
+"""k-means: the public call, and its arguments."""
 
-import math
 import warnings
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 
 from fastmva._base.arguments import read_choice, read_count, read_weights
 from fastmva._base.labels import read_labels
 from fastmva._base.names import read_new_rows
-from fastmva._base.scaling import Scale, column_scales
-from fastmva._base.settings import require_memory
-from fastmva._base.tables import Table, read_table
-from fastmva._base.types import Floats, Indices
-from fastmva._native import partition as native
+from fastmva._base.scaling import Scale
+from fastmva._base.tables import Table
+from fastmva.partition._kmeans_fit import Start, fit_kmeans, work_per_start
 from fastmva.partition._kmeans_result import KMeansResult, nearest_centres
-from fastmva.partition._starts import count_best, draw_seeds, too_few_distinct
-
-OUT_OF_RANGE = "table is out of range: its sums of squares overflow. Rescale it."
-
-
-class Start(NamedTuple):
-    """Where a start comes from: given centres, given labels, or else drawn rows."""
-
-    centres: Floats | None = None
-    labels: Indices | None = None
-    spreads_seeds: bool = False
+from fastmva.partition._points import read_points
+from fastmva.partition._starts import draw_seeds
 
 
 def kmeans(
@@ -46,7 +35,7 @@ def kmeans(
     Parameters
     ----------
     table
-        One row for each item.
+        One row for each item. A sparse table is made dense.
     k
         The number of clusters, at most the number of distinct rows.
     algorithm
@@ -77,23 +66,24 @@ def kmeans(
     >>> fit.predict([[8, 1]])
     array([1])
     """
-    rows = read_table(table, keep_float32=True)
+    rows = read_points(table)
     k = read_count(k, "k")
     read_choice(algorithm, "algorithm", ("hartigan", "lloyd", "macqueen"))
     max_iter = read_count(max_iter, "max_iter")
     start = _read_start(init, rows, k)
-    size, columns = rows.values.shape
-    seeds = draw_seeds(n_init, rng, size * k * (columns + 8), not isinstance(init, str))
+    size = len(rows.values)
+    seeds = draw_seeds(n_init, rng, work_per_start(rows.values, k), not isinstance(init, str))
     if weights is not None:
         weights = read_weights(weights, "weights", size)
 
+    run = partial(fit_kmeans, algorithm=algorithm, scale=scale, max_iter=max_iter)
     if weights is None or weights.all():
-        fit = _fit(rows, k, algorithm, start, seeds, scale, weights, max_iter)
+        fit = run(rows, k, start, seeds, weights=weights)
     else:
         counts = weights > 0
         counted = Table(rows.values[counts], rows.names, rows.columns)
         start = start if start.labels is None else Start(labels=start.labels[counts])
-        fit = _fit(counted, k, algorithm, start, seeds, scale, weights[counts], max_iter)
+        fit = run(counted, k, start, seeds, weights=weights[counts])
         labels = np.empty(size, np.int64)
         labels[counts] = fit.labels
         labels[~counts] = nearest_centres(rows.values[~counts], fit.centers, fit.scales)
@@ -119,79 +109,3 @@ def _read_start(init: Any, rows: Table, k: int) -> Start:
     if len(given.clusters) != k:
         raise ValueError(f"init has {len(given.clusters):,} distinct labels, but k is {k:,}.")
     return Start(labels=np.ascontiguousarray(given.codes, np.int64))
-
-
-def _scales(rows: Table, scale: Scale, weights: Floats | None) -> Floats | None:
-    """Weights shape the standard deviations as repeated rows would."""
-    if weights is None or not read_choice(scale, "scale", (False, True, "sd", "range")):
-        return column_scales(rows, scale)
-    ranges = column_scales(rows, "range")
-    if scale == "range":
-        return ranges
-    shares = (rows.values - rows.values[0].astype(np.float64)) / ranges
-    shares -= np.average(shares, axis=0, weights=weights)
-    variances = np.average(shares**2, axis=0, weights=weights) * len(shares) / (len(shares) - 1)
-    deviations: Floats = ranges * np.sqrt(variances)
-    return deviations
-
-
-def _fit(
-    rows: Table,
-    k: int,
-    algorithm: str,
-    start: Start,
-    seeds: Indices,
-    scale: Scale,
-    weights: Floats | None,
-    max_iter: int,
-) -> KMeansResult:
-    """Every row has a positive weight."""
-    size, columns = rows.values.shape
-    noun = "rows" if weights is None else "rows of positive weight"
-    if k > size:
-        raise too_few_distinct(k, len(np.unique(rows.values, axis=0)), "table", noun)
-    require_memory(size * (4 * columns + 100), f"k-means of {size:,} rows", "Use fewer rows.")
-    weight_exponent = 0
-    if weights is not None:
-        weight_exponent = math.frexp(weights.max())[1]
-        weights = np.maximum(np.ldexp(weights, -weight_exponent), 1e-300)
-    scales = _scales(rows, scale, weights)
-
-    labels, centres, wss = np.empty(size, np.int64), np.empty((k, columns)), np.empty(k)
-    within, between, losses = np.empty(columns), np.empty(columns), np.empty(len(seeds))
-    out = labels, centres, wss, within, between, losses
-    try:
-        outcome = native.kmeans(
-            rows.values, scales, weights, k, algorithm, max_iter, *start, seeds, out
-        )
-    except ArithmeticError:
-        raise ValueError(OUT_OF_RANGE) from None
-    if outcome["distinct_rows"] < k:
-        raise too_few_distinct(k, outcome["distinct_rows"], "table", noun)
-
-    exponent = weight_exponent - 2 * int(math.log2(outcome["magnification"]))
-    try:
-        total_wss = math.ldexp(losses.min(), exponent)
-        between_ss = math.ldexp(between.sum(), exponent)
-    except OverflowError:
-        raise ValueError(OUT_OF_RANGE) from None
-    with np.errstate(all="ignore"):
-        f_ratios = between * (size - k) / (within * (k - 1))
-        wss = np.ldexp(wss, exponent)
-    return KMeansResult(
-        labels=labels,
-        centers=centres,
-        sizes=np.bincount(labels, minlength=k),
-        wss=wss,
-        total_wss=total_wss,
-        between_ss=between_ss,
-        f_ratios=f_ratios,
-        algorithm=algorithm,
-        n_iter=outcome["iterations"],
-        stop_reason="converged" if outcome["converged"] else "max_iter",
-        n_init=len(seeds),
-        n_best=count_best(losses),
-        scales=scales,
-        names=rows.names,
-        columns=rows.columns,
-    )

@@ -15,6 +15,7 @@ from fastmva.distance._callables import call_on_pairs
 from fastmva.distance._data import Data
 from fastmva.distance._metrics import prepare, read_metric
 from fastmva.distance._writing import read_input
+from fastmva.partition._points import as_one_row
 
 #: These metrics take statistics from the whole of the fitted table.
 FITTED_METRICS = ("seuclidean", "mahalanobis", "chisquare", "gower")
@@ -29,7 +30,7 @@ class ByLookUp:
     names: Names | None
 
     def distances(self, new: Any) -> Floats:
-        return read_new_rows(new, self.names, self.size)[:, self.medoids]
+        return read_new_rows(as_one_row(new, self.size), self.names, self.size)[:, self.medoids]
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class ByMetric:
         return distances
 
     def _read(self, new: Any) -> Table:
-        new = in_column_order(new, self.table.columns)
+        new = in_column_order(as_one_row(new, self.table.values.shape[1]), self.table.columns)
         rows = read_input(new, "new", self.metric, self.options)
         require_width(rows.values.shape[1], self.table.values.shape[1])
         return rows

@@ -24,8 +24,9 @@ struct KMeansSpec {
   const double* weights;  // one for each row, above 0 and at most 1, or null
   Index k, max_iter;
   const char* algorithm;  // "hartigan", "lloyd" or "macqueen"
-  // A start is from `centres` or `labels`, if either is given, and else from rows that it draws.
-  const double* centres;
+  // A start is from k `centres` or from `labels`, if either is given, and else from rows that it
+  // draws. If there are fewer centres, every other start keeps them and draws only the rest.
+  Rows centres;
   const Index* labels;
   bool spreads_seeds;
 };

@@ -79,22 +79,32 @@ void Bounds::run(Pass pass, Label* labels) {
   const double cycles = points_.size() * (3 + clusters_.count() * points_.columns() / 100.0);
   crew_.run(points_.blocks(), cycles, [&](Index block, int member) {
     Scratch& scratch = scratch_[member];
+    // A list is padded to whole panels with copies of its last row.
+    const auto padded = [&](Index count) {
+      if (count > 0) std::fill_n(&scratch.list[count], kPanelRows, scratch.list[count - 1]);
+      return count;
+    };
     const auto list_wanted = [&](Index group) {
       std::int32_t* next = scratch.list.data();
       for (int word = 0; word < words; ++word)
         for_each_bit(scratch.wanted[group * words + word],
                      [&](int bit) { *next++ = 64 * word + bit; });
-      return next - scratch.list.data();
+      return padded(next - scratch.list.data());
     };
     moves_[block].clear(), doubts_[block].clear();
+    if (!has_bounds_ && pass == Pass::kAssign) moves_[block].reserve(points_.block_size());
     loosen(block, labels, scratch);
+    Index count = 0;
     for (Index group = 0; group < group_count_; ++group) {
-      const Index count = list_wanted(group);
+      count = list_wanted(group);
+      if (group_count_ == 1 && pass == Pass::kAssign)
+        count = padded(assign_clear_rows(block, count, labels, scratch));
       pass == Pass::kFindDoubts ? screen_group<true>(block, group, count, scratch)
                                 : screen_group<false>(block, group, count, scratch);
       if (count * group_size_ * points_.columns() > 1e6) crew_.checkpoint();
     }
-    for (Index m = 0, count = list_wanted(group_count_); m < count; ++m) {
+    if (group_count_ > 1) count = list_wanted(group_count_);
+    for (Index m = 0; m < count; ++m) {
       settle(pass, block, scratch.list[m], labels, scratch);
       if (m % 64 == 63 && group_count_ == kMostGroups) crew_.checkpoint();
     }
@@ -169,44 +179,81 @@ void Bounds::loosen(Index block, const Label* labels, Scratch& scratch) {
   std::fill_n(scratch.winners.data(), count, ~std::uint64_t{0});
 }
 
-// Finds the two least values in a group, for the `count` rows in the list.
+// The two least values in a group, for a panel of rows at these places in a block.
 template <bool Discounted>
-void Bounds::screen_group(Index block, Index group, Index count, Scratch& scratch) {
-  using Slots = Vector<std::int32_t>;
-  if (count == 0) return;
+FASTMVA_INLINE Bounds::Screened Bounds::screen_panel(Index block, Index group,
+                                                     const std::int32_t* places,
+                                                     Panel& panel) const {
   const Index first = points_.block_start(block), first_slot = group * group_size_;
   const Index last_slot = min(first_slot + group_size_, clusters_.count());
   const float* all_norms = points_.screen_norms() + first;
+  panel.pack(points_, [&](int lane) { return first + places[lane]; });
+  const Floats norms = lanewise<Floats>([&](int lane) { return all_norms[places[lane]]; });
+  Floats least = splat(kOutOfReach), second = least;
+  Slots slots = splat(std::int32_t(first_slot));
+  for (Index slot = first_slot; slot < last_slot; slot += kCentresAtOnce) {
+    Floats values[kCentresAtOnce];
+    screen_.measure(panel, norms, slot, values);
+    FASTMVA_UNROLL
+    for (int s = 0; s < kCentresAtOnce; ++s) {
+      const Floats value = Discounted ? values[s] * discounts_[slot + s] : values[s];
+      slots = select(value < least, splat(std::int32_t(slot + s)), slots);
+      second = min(max(least, value), second);
+      least = min(value, least);
+    }
+  }
+  return {norms, max(least, Floats{}), sqrt(max(second, Floats{})) * kDown, slots};
+}
+
+// Screens the `count` rows in the list against a group, and notes what it finds for `settle`.
+template <bool Discounted>
+void Bounds::screen_group(Index block, Index group, Index count, Scratch& scratch) {
   float *lowers = lower(block, group),
         *runners_up = &scratch.runners_up[group * points_.block_size()];
   std::uint64_t* winners = scratch.winners.data();
-  std::fill_n(&scratch.list[count], kPanelRows, scratch.list[count - 1]);
-
   for (const std::int32_t* places = &scratch.list[0]; count > 0; count -= kPanelRows) {
-    scratch.panel.pack(points_, [&](int lane) { return first + places[lane]; });
-    const Floats norms = lanewise<Floats>([&](int lane) { return all_norms[places[lane]]; });
-    Floats least = splat(kOutOfReach), second = least;
-    Slots slots = splat(std::int32_t(first_slot));
-    for (Index slot = first_slot; slot < last_slot; slot += kCentresAtOnce) {
-      Floats values[kCentresAtOnce];
-      screen_.measure(scratch.panel, norms, slot, values);
-      FASTMVA_UNROLL
-      for (int s = 0; s < kCentresAtOnce; ++s) {
-        const Floats value = Discounted ? values[s] * discounts_[slot + s] : values[s];
-        slots = select(value < least, splat(std::int32_t(slot + s)), slots);
-        second = min(max(least, value), second);
-        least = min(value, least);
-      }
-    }
-    least = max(least, Floats{});
-    const Floats nearest = sqrt(least) * kDown, next = sqrt(max(second, Floats{})) * kDown;
-    const Slots bits = bit_cast<Slots>(least);
+    const Screened found = screen_panel<Discounted>(block, group, places, scratch.panel);
+    const Floats nearest = sqrt(found.least) * kDown;
+    const Slots bits = bit_cast<Slots>(found.least);
     for (int lane = 0; lane < kPanelRows; ++lane) {
       const Index place = *places++;
-      lowers[place] = nearest[lane], runners_up[place] = next[lane];
-      winners[place] = min(winners[place], std::uint64_t(bits[lane]) << 32 | slots[lane]);
+      lowers[place] = nearest[lane], runners_up[place] = found.next[lane];
+      winners[place] = min(winners[place], std::uint64_t(bits[lane]) << 32 | found.slots[lane]);
     }
   }
+}
+
+// With one group, slots are labels and a panel has all there is to know, so most of the `count`
+// rows in the list are settled a vector at a time. Returns how many are left in the list, still in
+// doubt.
+Index Bounds::assign_clear_rows(Index block, Index count, Label* labels, Scratch& scratch) {
+  const Index first = points_.block_start(block);
+  float *lowers = lower(block, 0), *uppers = upper(block), widest = 0;
+  for (Index slot = 0; slot < clusters_.count(); ++slot) widest = max(widest, screen_.norm(slot));
+  std::int32_t* const list = scratch.list.data();
+  Index left = 0;
+  for (Index at = 0; at < count; at += kPanelRows) {
+    const std::int32_t* places = list + at;
+    const Screened found = screen_panel<false>(block, 0, places, scratch.panel);
+    const Floats error = (found.norms + widest) * (2 * screen_.error());
+    const Floats limit = sqrt(found.least + error + 2 * kUnderflow) * kUp;
+    const unsigned listed = (1u << min<Index>(count - at, kPanelRows)) - 1;
+    const unsigned clear = lanes_below(limit, found.next) & listed;
+    unsigned changed = 0;
+    FASTMVA_UNROLL
+    for (int lane = 0; lane < kPanelRows; ++lane) {
+      const Index place = places[lane];
+      lowers[place] = found.next[lane], uppers[place] = limit[lane];
+      changed |= unsigned{labels[first + place] != found.slots[lane]} << lane;
+    }
+    for_each_bit(changed & clear, [&](int lane) {
+      const Index row = first + places[lane];
+      moves_[block].push_back({row, labels[row], found.slots[lane]});
+      labels[row] = found.slots[lane];
+    });
+    for_each_bit(listed & ~clear, [&](int lane) { list[left++] = places[lane]; });
+  }
+  return left;
 }
 
 // Takes the screen's winner if the bounds prove it.

@@ -69,6 +69,14 @@ class Bounds {
     float shrinkage, drift;  // likewise, to a lower bound
   };
 
+  using Slots = Vector<std::int32_t>;
+  // For each row of a panel: its squared norm, its least squared bound and that one's slot, and a
+  // bound on its distance from the group's other centres.
+  struct Screened {
+    Floats norms, least, next;
+    Slots slots;
+  };
+
   struct Scratch {
     Scratch(const Points& points, Index groups);
 
@@ -85,6 +93,9 @@ class Bounds {
   void run(Pass pass, Label* labels);
   void follow_centres(Pass pass);
   void loosen(Index block, const Label* labels, Scratch& scratch);
+  template <bool Discounted>
+  Screened screen_panel(Index block, Index group, const std::int32_t* places, Panel& panel) const;
+  Index assign_clear_rows(Index block, Index count, Label* labels, Scratch& scratch);
   template <bool Discounted>
   void screen_group(Index block, Index group, Index count, Scratch& scratch);
   void settle(Pass pass, Index block, Index place, Label* labels, Scratch& scratch);

@@ -40,7 +40,11 @@ class Clusters {
 
   // `sign` is 1 for a row that joins, and -1 for one that leaves.
   void add(Label j, int sign, Index row, const double* point);
+  void absorb(const Clusters& changes);
   void recentre(Label j);
+  void apply_by_parts(const Moves& moves, Index parts, double cycles, Crew crew);
+  // Makes the moves in a list, as far as they concern the clusters from `first` up to `last`.
+  void add(const std::vector<Move>& list, Label first, Label last, double* point);
 
   const Points& points_;
   PointArray centres_, sums_, errors_;

@@ -4,15 +4,19 @@
 #include <string_view>
 
 #include "partition/descent.h"
+#include "partition/relocation.h"
 #include "partition/seeding.h"
 
 namespace fastmva::partitioning {
 
 namespace {
 
-struct Fit {
-  std::vector<Label> labels;
-  std::vector<double> centres, within_clusters, within_columns, between_columns;
+constexpr Index kStartsPerRelocation = 3, kMostRelocations = 5, kCentresPerMove = 10;
+// In smaller clusters than this, transfers already go well beyond Lloyd's optima.
+constexpr Index kLeastRowsPerColumn = 4;
+
+struct Fit : Partition {
+  std::vector<double> centres, within_columns, between_columns;
   double loss;
   Index iterations;
   bool converged;
@@ -28,11 +32,13 @@ PointArray enter_all(const Frame& frame, const Rows& rows) {
   return points;
 }
 
-PointArray first_centres(const Points& points, const KMeansSpec& spec, Random random, Crew crew) {
+PointArray first_centres(const Points& points, const KMeansSpec& spec, Index start, Random& random,
+                         Crew crew) {
   if (spec.labels) return PointArray(spec.k, points.columns());
-  if (spec.centres)
-    return enter_all(points.frame(), {spec.centres, spec.k, points.columns(), false});
-  return (spec.spreads_seeds ? spread_seeds : random_seeds)(points, spec.k, random, crew);
+  PointArray given = enter_all(points.frame(), spec.centres);
+  if (spec.centres.count == spec.k) return given;
+  if (!spec.spreads_seeds) return random_seeds(points, spec.k, random, crew);
+  return spread_seeds(points, spec.k, given, start % 2 ? 0 : spec.centres.count, random, crew);
 }
 
 void sum_within(const Points& points, const Clusters& clusters, Crew crew, Fit& fit) {
@@ -82,8 +88,8 @@ std::vector<double> sum_between(const Clusters& clusters, Index columns) {
   return sums;
 }
 
-Fit fit_once(const Points& points, const KMeansSpec& spec, Random random, Crew crew) {
-  Descent descent(points, spec.k, first_centres(points, spec, random, crew), spec.labels, crew);
+Fit fit_once(const Points& points, const KMeansSpec& spec, PointArray centres, Crew crew) {
+  Descent descent(points, spec.k, std::move(centres), spec.labels, crew);
   const std::string_view algorithm = spec.algorithm;
   Fit fit;
   fit.converged = algorithm == "lloyd"      ? descent.lloyd(spec.max_iter)
@@ -94,9 +100,34 @@ Fit fit_once(const Points& points, const KMeansSpec& spec, Random random, Crew c
   sum_within(points, descent.clusters(), crew, fit);
   fit.between_columns = sum_between(descent.clusters(), points.columns());
   fit.centres.resize(spec.k * points.columns());
-  for (Index j = 0; j < spec.k; ++j)
+  for (Label j = 0; j < spec.k; ++j) {
     points.frame().leave(descent.clusters().centres()[j], &fit.centres[j * points.columns()]);
+    fit.weights.push_back(descent.clusters().weight(j));
+  }
   return fit;
+}
+
+// If no other start has confirmed the best, there is likely a better optimum near it.
+void look_beyond(Fit& best, const Points& points, const KMeansSpec& spec, const Starts& starts,
+                 double* losses, Crew crew) {
+  const auto confirms = [&](double loss) { return loss <= best.loss * (1 + 1e-9); };
+  if (std::string_view(spec.algorithm) != "hartigan" || spec.k < 3 ||
+      points.size() < kLeastRowsPerColumn * spec.k * points.columns() ||
+      std::count_if(losses, losses + starts.count, confirms) > 1)
+    return;
+  Random random(~starts.seeds[0]);
+  Index moves = divide_up(spec.k, kCentresPerMove);
+  for (Index left = min(starts.count / kStartsPerRelocation, kMostRelocations); left > 0; --left) {
+    PointArray centres =
+        enter_all(points.frame(), {best.centres.data(), spec.k, points.columns(), false});
+    relocate(points, best, moves, random, crew, centres);
+    if (Fit next = fit_once(points, spec, std::move(centres), crew); next.loss < best.loss) {
+      best = std::move(next);
+    } else {
+      moves = divide_up(moves, 2);
+    }
+  }
+  *std::min_element(losses, losses + starts.count) = best.loss;
 }
 
 }  // namespace
@@ -110,10 +141,12 @@ KMeansOutcome kmeans(const Host& host, const KMeansSpec& spec, const Starts& sta
   const Frame frame(spec.rows, spec.scales, team);
   const Points points(spec.rows, spec.weights, frame, team);
   const double bytes = 100.0 * points.size() + 50.0 * spec.k * points.columns();
-  const Fit best =
+  Fit best =
       best_start(team, starts.count, cycles, bytes, out.start_losses, [&](Index start, Crew crew) {
-        return fit_once(points, spec, Random(starts.seeds[start]), crew);
+        Random random(starts.seeds[start]);
+        return fit_once(points, spec, first_centres(points, spec, start, random, crew), crew);
       });
+  look_beyond(best, points, spec, starts, out.start_losses, Crew(team));
   const auto publish = [](const auto& from, auto* to) { std::copy(from.begin(), from.end(), to); };
   publish(best.labels, out.labels);
   publish(best.centres, out.centres);

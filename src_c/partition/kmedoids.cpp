@@ -10,6 +10,11 @@ namespace fastmva::partitioning {
 
 namespace {
 
+// Shaking costs less than the descent before it. On few items, another start is better value.
+constexpr Index kLeastToShake = 1000, kItemsPerShakenBatch = 96, kLeastRounds = 3,
+                kMostRounds = 100;
+constexpr Index kShortlistedPerMedoid = 8, kMostShortlisted = 512, kShakenAtOnce = 6;
+
 struct Fit {
   std::vector<Index> medoids;
   std::vector<Medoids::Neighbours> neighbours;
@@ -28,20 +33,53 @@ void draw_medoids(Medoids& medoids, Index size, Index k, Random& random, Crew cr
   }
 }
 
-void swap_until_stable(const Source& source, Medoids& medoids, bool checks_entries, Random& random,
-                       Crew crew) {
-  SwapSearch search(source, medoids, crew);
-  // In a random order, or sorted items would make the medoids creep.
-  std::vector<Index> batches = index_range(0, divide_up(source.size(), SwapSearch::kBatch));
-  const Index count = batches.size();
-  for (Index b = 1; b < count; ++b)
-    std::swap(batches[b], batches[Index(random.uniform() * (b + 1))]);
+// Goes round `count` batches until none has a swap that helps. best_of(batch, is_first_visit)
+// weighs one.
+template <class BestOf>
+void swap_until_stable(Medoids& medoids, Index count, BestOf best_of) {
   for (Index visit = 0, settled = 0; settled < count; ++visit, ++settled) {
-    for (bool check = checks_entries && visit < count;; check = false, settled = 0) {
-      const Swap best = search.best_in(batches[visit % count], check);
+    for (bool is_first = visit < count;; is_first = false, settled = 0) {
+      const Swap best = best_of(visit % count, is_first);
       if (!(best.change < 0 && medoids.try_swap(best.cluster, best.item))) break;
     }
   }
+}
+
+void descend(Medoids& medoids, SwapSearch& search, Index size, bool checks_entries,
+             Random& random) {
+  // In a random order, or sorted items would make the medoids creep.
+  std::vector<Index> batches = index_range(0, divide_up(size, SwapSearch::kBatch));
+  for (Index b = 1; b < Index(batches.size()); ++b)
+    std::swap(batches[b], batches[random.below(b + 1)]);
+  swap_until_stable(medoids, batches.size(), [&](Index at, bool is_first) {
+    return search.best_in(batches[at], checks_entries && is_first);
+  });
+}
+
+// Looks beyond an optimum, as in Hansen and Mladenovic 1997, "Variable neighborhood search for the
+// p-median": moves some medoids to random members of their clusters, swaps until stable, and goes
+// back unless the loss fell. Only a shortlist of items takes part, which makes a round cheap.
+// Returns whether the loss fell.
+bool shake(Medoids& medoids, SwapSearch& search, Index size, Random& random, Crew crew) {
+  const Index k = medoids.items().size();
+  const Index batches =
+      divide_up(min(kShortlistedPerMedoid * k, kMostShortlisted), SwapSearch::kBatch);
+  const Index rounds = min(kMostRounds, (size - kLeastToShake) / (kItemsPerShakenBatch * batches));
+  if (k == 1 || 2 * k > kMostShortlisted || rounds < kLeastRounds) return false;
+  search.draw_up_shortlist(batches);
+  const double first_loss = medoids.loss();
+  for (Index round = 0; round < rounds; ++round, crew.checkpoint()) {
+    const std::vector<Index> before = medoids.items();
+    const double loss = medoids.loss();
+    for (Index shaken = 0; shaken < min(k, kShakenAtOnce); ++shaken) {
+      const Index item = random.below(size);
+      if (!medoids.includes(item)) medoids.swap(medoids.neighbours()[item].nearest, item);
+    }
+    swap_until_stable(medoids, batches,
+                      [&](Index at, bool) { return search.best_shortlisted(at); });
+    if (medoids.loss() > loss) medoids.become(before);
+  }
+  return medoids.loss() < first_loss;
 }
 
 void publish(const Fit& fit, const KMedoidsArrays& out) {
@@ -67,11 +105,15 @@ Index kmedoids(const Host& host, const SourceSpec& spec, Index k, const Index* g
     } else {
       draw_medoids(medoids, source->size(), k, random, crew);
     }
-    swap_until_stable(*source, medoids, start == 0, random, crew);
+    SwapSearch search(*source, medoids, crew);
+    descend(medoids, search, source->size(), start == 0, random);
+    if (!given && shake(medoids, search, source->size(), random, crew))
+      descend(medoids, search, source->size(), false, random);
     medoids.sort();
     return Fit{medoids.items(), medoids.neighbours(), medoids.loss(), medoids.count_distinct()};
   };
-  const double bytes = 8.0 * (k + 10) * source->size();
+  const double bytes =
+      8.0 * (k + 10 + min(kShortlistedPerMedoid * k, kMostShortlisted)) * source->size();
   const Fit best = best_start(team, starts.count, cycles, bytes, out.start_losses, fit_once);
   publish(best, out);
   return best.distinct;

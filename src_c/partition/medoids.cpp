@@ -30,7 +30,29 @@ bool Medoids::try_swap(Index cluster, Index item) {
     loss += min(distances_.back()[i], its.nearest == cluster ? its.second_distance : its.distance);
   }
   if (!(loss < loss_ * (1 - 1e-13))) return false;
+  take_measured(cluster, item);
+  loss_ = loss;
+  return true;
+}
 
+void Medoids::swap(Index cluster, Index item) {
+  measure(item, distances_.back());
+  take_measured(cluster, item);
+  sum_loss();
+}
+
+void Medoids::become(const std::vector<Index>& items) {
+  Index cluster = 0;
+  for (const Index item : items) {
+    if (includes(item)) continue;
+    while (std::count(items.begin(), items.end(), items_[cluster])) ++cluster;
+    swap(cluster, item);
+    crew_.checkpoint();
+  }
+}
+
+// The item's distances are in the spare row.
+void Medoids::take_measured(Index cluster, Index item) {
   std::swap(distances_[cluster], distances_.back());
   is_medoid_[items_[cluster]] = false, is_medoid_[item] = true;
   items_[cluster] = item;
@@ -38,8 +60,6 @@ bool Medoids::try_swap(Index cluster, Index item) {
     const Neighbours& its = neighbours_[i];
     its.nearest == cluster || its.second == cluster ? search(i) : offer(cluster, i);
   }
-  loss_ = loss;
-  return true;
 }
 
 void Medoids::sort() {

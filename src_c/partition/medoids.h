@@ -26,6 +26,12 @@ class Medoids {
   // Makes the swap if it lowers the loss by more than rounding could.
   bool try_swap(Index cluster, Index item);
 
+  // Makes it whatever it does to the loss.
+  void swap(Index cluster, Index item);
+
+  // Swaps until these are the medoids, in any order.
+  void become(const std::vector<Index>& items);
+
   // Numbers the clusters in the order of their medoids; an item goes to the first among equals.
   void sort();
 
@@ -34,6 +40,7 @@ class Medoids {
 
  private:
   void measure(Index item, double* distances);
+  void take_measured(Index cluster, Index item);
   void offer(Index cluster, Index i);
   void search(Index i);
   void sum_loss();

@@ -8,7 +8,11 @@ namespace fastmva::partitioning {
 
 namespace {
 
-constexpr Index kBlockRows = 1024;
+// A wide table has shorter blocks, so that even a few hundred rows are shared among threads.
+Index rows_per_block(const Rows& rows) {
+  constexpr Index kMostRows = 1024, kMostCells = 1 << 18;
+  return round_up(std::min({rows.count, kMostRows, divide_up(kMostCells, rows.columns)}), 64);
+}
 
 // Calls use(values) with the rows' values in their own type.
 template <class Use>
@@ -33,18 +37,25 @@ FASTMVA_INLINE void for_each_vector(const Rows& rows, Index i, Use use) {
   });
 }
 
-// A value amid each column that outliers cannot drag away.
-std::vector<double> sample_medians(const Rows& rows) {
-  std::vector<double> medians(round_up(rows.columns, kLanes)), sample(min<Index>(rows.count, 31));
-  const Index size = sample.size();
-  with_values(rows, [&](const auto* values) {
-    for (Index c = 0; c < rows.columns; ++c) {
-      for (Index s = 0; s < size; ++s) sample[s] = values[s * rows.count / size * rows.columns + c];
-      std::sort(sample.begin(), sample.end());
-      medians[c] = sample[size / 2];
+// A value amid each column that outliers cannot drag away: of 27 rows, the median of the medians of
+// the medians of threes (Rousseeuw and Bassett 1990, "The remedian").
+std::vector<double> remedians(const Rows& rows) {
+  constexpr Index kSample = 27;
+  std::vector<double> middles(round_up(rows.columns, kLanes));
+  with_values(rows, [&, columns = rows.columns](const auto* values) {
+    for (Index c = 0; c < columns; c += kLanes) {
+      Vec sample[kSample];
+      for (Index s = 0; s < kSample; ++s)
+        sample[s] = load_first(values + s * rows.count / kSample * columns + c, columns - c);
+      for (Index left = kSample / 3; left > 0; left /= 3)
+        for (Index s = 0; s < left; ++s) {
+          const Vec x = sample[s], y = sample[s + left], z = sample[s + 2 * left];
+          sample[s] = max(min(x, y), min(max(x, y), z));
+        }
+      store(&middles[c], sample[0]);
     }
   });
-  return medians;
+  return middles;
 }
 
 // How far each column strays from its middle.
@@ -57,7 +68,7 @@ std::vector<double> reaches(const Rows& rows, const std::vector<double>& middle,
         store(reach + c, max(load(reach + c), abs(values - load(&middle[c]))));
       });
   };
-  team.run_ranges(rows.count, kBlockRows, rows.count * (4.0 + rows.columns), survey);
+  team.run_ranges(rows.count, rows_per_block(rows), rows.count * (4.0 + rows.columns), survey);
   std::vector<double> reach(rows.columns);
   for (int worker = 0; worker < found.size(); ++worker)
     for (Index c = 0; c < rows.columns; ++c) reach[c] = max(reach[c], found[worker][0][c]);
@@ -72,7 +83,7 @@ double power_towards(int exponent, double value) {
 }  // namespace
 
 Frame::Frame(const Rows& rows, const double* scales, Team& team)
-    : columns_(rows.columns), middle_(sample_medians(rows)) {
+    : columns_(rows.columns), middle_(remedians(rows)) {
   const std::vector<double> reach = reaches(rows, middle_, team);
   double farthest = 0;
   for (Index c = 0; c < columns_; ++c)
@@ -124,7 +135,7 @@ Points::Points(const Rows& rows, const double* weights, const Frame& frame, Team
       weights_(weights),
       frame_(frame),
       heaviest_(weights ? *std::max_element(weights, weights + rows.count) : 1),
-      block_size_(min(kBlockRows, round_up(rows.count, 64))),
+      block_size_(rows_per_block(rows)),
       screen_rows_(size() * columns() + kLanesOf<float>),
       screen_norms_(size() + kLanesOf<float>) {
   store(&screen_rows_[size() * columns()], Vector<float>{});

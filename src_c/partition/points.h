@@ -80,7 +80,10 @@ class Points {
 
   void read(Index i, double* point) const { frame_.enter(rows_, i, point); }
   void prefetch_row(Index i) const {
-    prefetch(static_cast<const char*>(rows_.values) + i * columns() * (rows_.is_float32 ? 4 : 8));
+    const Index bytes = columns() * (rows_.is_float32 ? 4 : 8);
+    const char* row = static_cast<const char*>(rows_.values) + i * bytes;
+    prefetch(row), prefetch(row + min<Index>(bytes - 1, 64)),
+        prefetch(row + min<Index>(bytes - 1, 128));
   }
 
   // A vector may be loaded from any column of a row, and from any norm.

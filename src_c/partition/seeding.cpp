@@ -39,13 +39,26 @@ class Spreader {
     }
   }
 
-  void add_seed(int trials, Random& random, double* seed) {
+  // Each adds a seed, and returns it.
+  const double* add(const double* point) {
+    std::copy_n(point, trials_.width(), trials_[0]);
+    return keep_best(1);
+  }
+  const double* draw(int trials, Random& random) {
     double total = 0;
     for (double mass : masses_) total += mass;
-    for (int t = 0; t < trials; ++t) {
-      points_.read(draw_row(total, random), trials_[t]);
-      screen_.place(t, trials_[t]);
-    }
+    for (int t = 0; t < trials; ++t) points_.read(draw_row(total, random), trials_[t]);
+    return keep_best(trials);
+  }
+
+ private:
+  struct Scratch {
+    Panel panel;
+    PointArray point;
+  };
+
+  const double* keep_best(int trials) {
+    for (int t = 0; t < trials; ++t) screen_.place(t, trials_[t]);
     crew_.run(points_.blocks(), points_.size() * (3.0 + points_.columns() / 2),
               [&](Index block, int member) { try_on_block(trials, block, scratch_[member]); });
 
@@ -56,14 +69,8 @@ class Spreader {
     std::swap(nearest_, nearest_with_[best]);
     for (Index block = 0; block < points_.blocks(); ++block)
       masses_[block] = trial_masses_[block][best];
-    std::copy_n(trials_[best], trials_.width(), seed);
+    return trials_[best];
   }
-
- private:
-  struct Scratch {
-    Panel panel;
-    PointArray point;
-  };
 
   Index draw_row(double total, Random& random) const {
     const Index block =
@@ -136,11 +143,16 @@ PointArray random_seeds(const Points& points, Index k, Random& random, Crew crew
   return seeds;
 }
 
-PointArray spread_seeds(const Points& points, Index k, Random& random, Crew crew) {
+PointArray spread_seeds(const Points& points, Index k, const PointArray& given, Index kept,
+                        Random& random, Crew crew) {
   const int trials = min(kCentresAtOnce, 2 + int(2 * std::log(k)));
   PointArray seeds(k, points.columns());
   Spreader spreader(points, crew);
-  for (Index j = 0; j < k; ++j) spreader.add_seed(j == 0 ? 1 : trials, random, seeds[j]);
+  for (Index j = 0; j < k; ++j) {
+    const double* seed =
+        j < kept ? spreader.add(given[j]) : spreader.draw(j == 0 ? 1 : trials, random);
+    std::copy_n(seed, seeds.width(), seeds[j]);
+  }
   return seeds;
 }
 

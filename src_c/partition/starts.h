@@ -21,6 +21,8 @@ class Random {
     return (double((bits ^ bits >> 31) >> 12) + 0.5) * 0x1p-52;
   }
 
+  Index below(Index count) { return min(Index(uniform() * count), count - 1); }
+
   // One of [first, last), drawn in proportion to its mass; `first` if there is no mass.
   template <class Mass>
   Index draw(Index first, Index last, double total, Mass mass) {

@@ -22,6 +22,13 @@ class SwapSearch {
   // The best swap of a medoid for one of the items from `batch * kBatch`; a change of 0 is none.
   Swap best_in(Index batch, bool checks_entries);
 
+  // Stores the distances from the medoids and from the items that came nearest to replacing one,
+  // `batches` of them in all. Every batch must have been weighed.
+  void draw_up_shortlist(Index batches);
+  const std::vector<Index>& shortlist() const { return shortlist_; }
+  // As `best_in`, for a batch of the shortlist.
+  Swap best_shortlisted(Index batch);
+
  private:
   struct Scratch {
     Tile tile;
@@ -31,6 +38,8 @@ class SwapSearch {
   Items batch_from(Index first) const {
     return Items(everyone_).slice(first, min(first + kBatch, source_.size()));
   }
+  template <class SquareOf>
+  Swap weigh(Items candidates, double cycles, SquareOf square_of);
   void read_square(Items items, Items candidates, Scratch& scratch) const;
   void add_changes(Items items, const double* square, double* changes) const;
 
@@ -42,6 +51,9 @@ class SwapSearch {
   // For each part of the items: a row of changes for each medoid, and then the row that they share.
   Buffer<double> changes_;
   std::vector<Scratch> scratch_;
+  std::vector<double> least_changes_;  // of each item, when it was last weighed
+  std::vector<Index> shortlist_;
+  Buffer<double> shortlisted_;  // for each batch, a row of distances for each item
 };
 
 }  // namespace fastmva::partitioning

@@ -20,7 +20,8 @@ X, TRUTH = make_blobs(150, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
 def excused(estimator):
     """The checks that scikit-learn's own estimator is excused too."""
     if isinstance(estimator, KMeans):
-        return {"check_sample_weight_equivalence_on_dense_data": "weights change the random starts"}
+        checks = (f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse"))
+        return dict.fromkeys(checks, "weights change the random starts")
     return {}
 
 
@@ -61,14 +62,14 @@ def test_every_parameter_and_method_of_the_twin_is_there(ours, theirs):
         (AgglomerativeClustering, "memory", "cache"),
         (AgglomerativeClustering, "distance_threshold", 1.0),
         (AgglomerativeClustering, "n_clusters", 151),
-        (KMeans, "tol", 1e-4),
+        (KMeans, "tol", -1),
         (KMeans, "verbose", 1),
         (KMeans, "algorithm", "full"),
         (KMeans, "n_init", 0),
         (KMeans, "random_state", -1),
         (KMedoids, "method", "alternate"),
         (KMedoids, "init", "heuristic"),
-        (GaussianMixture, "reg_covar", 1e-6),
+        (GaussianMixture, "reg_covar", -1),
         (GaussianMixture, "means_init", np.zeros((1, 2))),
         (GaussianMixture, "warm_start", True),
         (GaussianMixture, "init_params", "random"),

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist, pdist
 from sklearn import cluster, manifold, mixture
 from sklearn.datasets import make_blobs
@@ -97,9 +98,10 @@ def test_kmedoids_from_one_start(init):
 
 @pytest.mark.parametrize("covariance_type", ["full", "tied", "diag", "spherical"])
 @pytest.mark.parametrize("init_params", ["auto", "kmeans"])
-def test_gaussian_mixture(covariance_type, init_params):
+@pytest.mark.parametrize("reg_covar", [0, 0.3])
+def test_gaussian_mixture(covariance_type, init_params, reg_covar):
     """Our fit is a fixed point of scikit-learn's EM."""
-    options = {"n_components": 3, "covariance_type": covariance_type, "reg_covar": 0}
+    options = {"n_components": 3, "covariance_type": covariance_type, "reg_covar": reg_covar}
     ours = GaussianMixture(init_params=init_params, tol=0, **options).fit(X)
     start = {f"{n}_init": getattr(ours, f"{n}_") for n in ("weights", "means", "precisions")}
     theirs = mixture.GaussianMixture(**start, **options).fit(X)
@@ -113,7 +115,9 @@ def test_gaussian_mixture(covariance_type, init_params):
 
 @pytest.mark.parametrize("model", MULTIVARIATE)
 def test_gaussian_mixture_takes_every_model(model):
-    ours, expected = GaussianMixture(2, covariance_type=model).fit(X), fastmva.mixture(X, 2, model)
+    options = {"tol": 1e-7, "reg_covar": 1e-3}
+    ours = GaussianMixture(2, covariance_type=model, init_params="auto", **options).fit(X)
+    expected = fastmva.mixture(X, 2, model, **options)
     assert_array_equal(ours.covariances_, expected.covariances)
     assert_allclose(ours.bic(X), -expected.bic)
 
@@ -125,7 +129,46 @@ def test_more_starts_find_a_likelier_mixture():
 
 def test_a_mixture_with_no_sound_start_is_refused():
     with pytest.raises(ValueError, match="No sound mixture"):
-        GaussianMixture(3, n_init=2).fit(X[:8])
+        GaussianMixture(3, n_init=2, reg_covar=0).fit(X[:8])
+
+
+@pytest.mark.parametrize("covariance_type", ["full", "tied", "diag", "spherical"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        np.random.default_rng(0).standard_t(1.5, size=(1000, 12)),
+        np.random.default_rng(0).normal(size=(20, 12)),
+        np.column_stack([X, np.ones(300), X[:, 0] > 0]),
+    ],
+    ids=["heavy tails", "few rows", "a constant and a flag"],
+)
+def test_reg_covar_props_up_what_would_collapse(table, covariance_type):
+    """A step of scikit-learn's EM leaves our fit where it is."""
+    options = {"n_components": 3, "covariance_type": covariance_type}
+    ours = GaussianMixture(tol=1e-8, **options).fit(table)
+    start = {f"{n}_init": getattr(ours, f"{n}_") for n in ("weights", "means")}
+    precisions = ours.precisions_
+    theirs = mixture.GaussianMixture(**start, precisions_init=precisions, **options).fit(table)
+    assert ours.converged_
+    assert_allclose(ours.lower_bound_, theirs.lower_bound_, rtol=1e-7)
+
+
+@pytest.mark.parametrize(("init", "starts"), [("k-means++", 1), ("random", 10), (X[:3], 1)])
+def test_kmeans_makes_as_many_starts_as_its_twin(init, starts):
+    assert KMeans(3, init=init).fit(X).result_.n_init == starts
+
+
+def test_kmeans_takes_sparse_tables():
+    dense, sparse = KMeans(3).fit(X), KMeans(3).fit(csr_array(X))
+    assert_array_equal(sparse.cluster_centers_, dense.cluster_centers_)
+    assert_array_equal(sparse.transform(csr_array(NEW)), dense.transform(NEW))
+
+
+def test_kmeans_takes_the_rows_of_a_matrix_of_distances():
+    distances = cdist(X[:30], X[:30])
+    options = {"n_clusters": 3, "init": distances[:3], "algorithm": "lloyd", "tol": 0}
+    expected = cluster.KMeans(**options).fit_predict(distances)
+    assert_array_equal(KMeans(**options).fit_predict(distances), expected)
 
 
 def test_samples_come_in_order_of_their_components():

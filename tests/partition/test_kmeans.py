@@ -1,9 +1,11 @@
 import pickle
+import tracemalloc
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 from scipy.stats import f_oneway
 from sklearn.cluster import KMeans
 
@@ -135,6 +137,23 @@ def test_the_same_bits_at_any_number_of_threads(algorithm, n_init):
     assert fits[0] == fits[1] == fits[2]
 
 
+def test_ten_starts_do_better_than_scikit_learn_s_on_average():
+    X = blobs(3000, 8, 15)
+    ours = [kmeans(X, 25, n_init=10, rng=seed).total_wss for seed in range(3)]
+    theirs = [KMeans(25, n_init=10, random_state=seed).fit(X).inertia_ for seed in range(3)]
+    assert np.mean(ours) < np.mean(theirs)
+
+
+def test_centres_are_moved_from_where_they_are_least_needed():
+    """Random rows hardly ever fall one in each of 12 clouds, and no descent crosses the gaps."""
+    clouds = np.arange(1200) % 12
+    X = blobs(1200, 12, 1) + 50 * np.eye(12)[clouds]
+    for seed in range(3):
+        fit = kmeans(X, 12, init="random", n_init=15, rng=seed)
+        assert fastmva.hierarchy.is_isomorphic(fit.labels, clouds)
+        assert fit.total_wss == pytest.approx(fit.wss.sum())
+
+
 def test_spread_seeds_find_small_far_clusters():
     X = np.vstack([blobs(5000, 3, 1), blobs(40, 3, 8, spread=1e4, seed=1)])
     for seed in range(5):
@@ -248,6 +267,35 @@ def test_every_layout_of_a_table_gives_the_same_answer():
         assert_array_equal(kmeans(same, 4).centers, kmeans(X, 4).centers)
 
 
+def test_a_sparse_table_is_made_dense_if_it_fits():
+    X = np.maximum(blobs(200, 5, 3), 0)
+    fit = kmeans(csr_array(X), 3)
+    assert_array_equal(fit.centers, kmeans(X, 3).centers)
+    assert_array_equal(fit.predict(csr_array(X)), fit.labels)
+    with pytest.raises(MemoryError, match="dense copy of table"):
+        kmeans(csr_array((10**5, 10**9)), 3)
+
+
+def test_float32_is_never_widened():
+    X = blobs(20_000, 100, 3).astype(np.float32)
+    tracemalloc.start()
+    fit = kmeans(X, 3, scale="sd", n_init=1)
+    labels = fit.predict(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < X.nbytes / 2
+    assert_allclose(fit.scales, X.std(axis=0, ddof=1, dtype=float), rtol=1e-12)
+    assert_array_equal(labels, fit.labels)
+
+
+@pytest.mark.parametrize("method", [kmeans, fastmva.kmedoids, fastmva.mixture])
+def test_a_series_is_one_new_item(method):
+    frame = pd.DataFrame(blobs(90, 2, 3, spread=30), columns=["x", "y"])
+    fit = method(frame, 3)
+    for row in range(5):
+        assert_array_equal(fit.predict(frame.iloc[row, ::-1]), [fit.labels[row]])
+
+
 def test_the_result_prints_pickles_and_keeps_names():
     frame = pd.DataFrame({"x": [0, 1, 8, 10], "y": [0, 0, 1, 1]}, index=list("abcd"))
     fit = pickle.loads(pickle.dumps(kmeans(frame, 2, init=[0, 0, 1, 1])))
@@ -275,6 +323,7 @@ def test_the_result_prints_pickles_and_keeps_names():
         ([[0], [1]], 1, {"init": [[0]], "n_init": 3}, "n_init cannot be 3"),
         ([[0], [1]], 1, {"weights": [1, -1]}, "negative for row 1"),
         ([[0, 1], [1, 1]], 1, {"scale": True}, "constant in column 1"),
+        ([[0, 1, 2], [1, 0, 3], [2, 3, 0]], 2, {}, "matrix of dissimilarities"),
         ([[0], [1e200]], 1, {}, "Rescale"),
         ([[-1e308], [1e308]], 2, {}, "Rescale"),
     ],

@@ -157,3 +157,17 @@ def test_a_bad_entry_is_named_wherever_it_is(bad, position):
 def test_bad_input_is_refused(k, options, message):
     with pytest.raises(ValueError, match=message):
         kmedoids([[0], [0], [1], [1]], k, **options)
+
+
+def test_shaking_ends_at_an_optimum_and_beats_a_plain_descent():
+    X = blobs(1700, 6, 1)
+    distances, rng = cdist(X, X), np.random.default_rng(0)
+    condensed, fits = fastmva.pdist(X), []
+    shaken = [kmedoids(condensed, 8, n_init=1, rng=seed) for seed in range(20)]
+    plain = [kmedoids(condensed, 8, init=rng.choice(1700, 8, replace=False)) for _ in range(20)]
+    assert np.mean([fit.loss for fit in shaken]) < np.mean([fit.loss for fit in plain])
+    assert_is_pam_optimum(shaken[0], distances)
+    for threads in (1, 2, 5):
+        with fastmva.config(threads=threads):
+            fits.append(pickle.dumps(kmedoids(X, 8, n_init=1)))
+    assert fits[0] == fits[1] == fits[2]

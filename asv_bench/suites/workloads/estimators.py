@@ -38,6 +38,10 @@ def same_partition(ours: Any, theirs: Any) -> bool:
     return fastmva.hierarchy.is_isomorphic(ours.labels_, theirs.labels_)
 
 
+def as_tight(ours: Any, theirs: Any) -> bool:
+    return ours.inertia_ <= theirs.inertia_ * (1 + 1e-12)
+
+
 def as_likely(ours: Any, theirs: Any) -> bool:
     return ours.lower_bound_ >= theirs.lower_bound_ - 1e-6
 
@@ -74,11 +78,12 @@ WORKLOADS = [
         same_partition,
     ),
     twins("KMeans", "sklearn.cluster", (100_000, 16), lloyd, same_partition),
+    twins("KMeans", "sklearn.cluster", (20_000, 16), lambda _: {"random_state": 0}, as_tight),
     twins(
         "GaussianMixture",
         "sklearn.mixture",
         (20_000, 16),
-        lambda _: {"n_components": 8, "init_params": "kmeans", "n_init": 3, "random_state": 0},
+        lambda _: {"n_components": 8, "n_init": 3, "random_state": 0},
         as_likely,
     ),
     twins(

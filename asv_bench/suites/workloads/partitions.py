@@ -20,8 +20,9 @@ MEDOIDS = Target("k-medoids, one start", worst=2)
 OTHERS = Target("Other calls on partitions")
 
 UNTIL_CONVERGED = 10_000
-#: How far apart the losses of two sound searches from different random starts may be.
-LUCK = 0.01
+#: In float32, faiss drifts to a neighbouring optimum, whose loss differs by less than this.
+FAISS_DRIFT = 0.01
+MEDOID_SEEDS = 4
 
 Make = Callable[[], np.ndarray]
 
@@ -56,8 +57,7 @@ def lloyd(name: str, target: Target, table: Make, k: int) -> Workload:
         X, fit = result
         if labels.dtype == np.int32:  # scikit-learn's, which may number refilled clusters otherwise
             return len(np.unique(fit.labels * k + labels)) == k
-        # In float32, faiss drifts to a neighbouring optimum.
-        return abs(sum_of_squares(X, labels) / fit.total_wss - 1) < LUCK
+        return abs(sum_of_squares(X, labels) / fit.total_wss - 1) < FAISS_DRIFT
 
     peers = {f"sklearn {kind}": partial(scikit_learn, kind) for kind in ("lloyd", "elkan")}
     return Workload(
@@ -65,17 +65,26 @@ def lloyd(name: str, target: Target, table: Make, k: int) -> Workload:
     )
 
 
-def ten_starts(name: str, target: Target, table: Make, k: int) -> Workload:
-    def scikit_learn(X: np.ndarray) -> float:
-        return peer("sklearn.cluster").KMeans(k, n_init=10, random_state=0).fit(X).inertia_
+def on_average(seeds: int, loss: Callable[..., float]) -> Callable[..., float]:
+    """The mean of loss(seed, *arguments) over some seeds."""
+    return lambda *arguments: float(np.mean([loss(seed, *arguments) for seed in range(seeds)]))
+
+
+def no_higher(ours: float, theirs: float) -> bool:
+    return ours <= theirs * (1 + 1e-12)
+
+
+def ten_starts(name: str, target: Target, table: Make, k: int, seeds: int = 1) -> Workload:
+    def scikit_learn(seed: int, X: np.ndarray) -> float:
+        return peer("sklearn.cluster").KMeans(k, n_init=10, random_state=seed).fit(X).inertia_
 
     return Workload(
         f"kmeans/ten starts/{name}/k{k}",
         target,
         lambda: (table(),),
-        lambda X: fastmva.kmeans(X, k, n_init=10).total_wss,
-        {"sklearn": scikit_learn},
-        lambda ours, theirs: ours <= theirs * (1 + LUCK),
+        on_average(seeds, lambda seed, X: fastmva.kmeans(X, k, n_init=10, rng=seed).total_wss),
+        {"sklearn": on_average(seeds, scikit_learn)},
+        no_higher,
     )
 
 
@@ -84,13 +93,19 @@ def medoids(name: str, table: Make, k: int) -> Workload:
         condensed = fastmva.pdist(table())
         return condensed, fastmva.squareform(condensed)
 
+    def ours(seed: int, condensed: np.ndarray, _: np.ndarray) -> float:
+        return fastmva.kmedoids(condensed, k, n_init=1, rng=seed).loss
+
+    def fasterpam(seed: int, _: np.ndarray, square: np.ndarray) -> float:
+        return peer("kmedoids").fasterpam(square, k, random_state=seed).loss
+
     return Workload(
         f"kmedoids/{name}/k{k}",
         MEDOIDS,
         make,
-        lambda condensed, _: fastmva.kmedoids(condensed, k, n_init=1).loss,
-        {"kmedoids": lambda _, square: peer("kmedoids").fasterpam(square, k, random_state=0).loss},
-        lambda ours, theirs: ours <= theirs * (1 + LUCK),
+        on_average(MEDOID_SEEDS, ours),
+        {"kmedoids": on_average(MEDOID_SEEDS, fasterpam)},
+        no_higher,
     )
 
 
@@ -116,7 +131,7 @@ WORKLOADS = [
     ten_starts("100000x2", DEFAULT, lambda: tables.blobs(100_000, 2), 50),
     ten_starts("100000x32", DEFAULT, lambda: tables.blobs(100_000, 32), 50),
     ten_starts("50000x256", DEFAULT, lambda: tables.blobs(50_000, 256), 100),
-    ten_starts("letters", DEFAULT, lambda: tables.real("letters"), 26),
+    ten_starts("letters", DEFAULT, lambda: tables.real("letters"), 26, seeds=3),
     ten_starts("150x4", SMALL, lambda: tables.blobs(150, 4, 3), 3),
     medoids("5000x32", lambda: tables.blobs(5000, 32), 20),
     medoids("letters5000", lambda: tables.real("letters", 5000), 20),
@@ -141,5 +156,18 @@ WORKLOADS = [
         OTHERS,
         lambda: (tables.blobs(5000, 8, 5),),
         lambda X: fastmva.stability(X, 5),
+    ),
+    Workload(
+        "kmeans/scaled float32/500000x32/k8",
+        OTHERS,
+        lambda: (tables.blobs(500_000, 32, 8).astype(np.float32),),
+        lambda X: fastmva.kmeans(X, 8, scale="sd", n_init=1),
+        peak_memory=500_000 * (4 * 32 + 100),
+    ),
+    Workload(
+        "kmedoids/predict/100000x32/k50",
+        OTHERS,
+        lambda: (X := tables.blobs(100_000, 32), fastmva.kmedoids(X[:1000], 50, n_init=1)),
+        lambda X, fit: fit.predict(X),
     ),
 ]

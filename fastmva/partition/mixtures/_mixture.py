@@ -12,7 +12,7 @@ from fastmva._base.tables import Table, read_table
 from fastmva._base.types import Indices
 from fastmva.partition.mixtures._models import read_models
 from fastmva.partition.mixtures._result import Mixture
-from fastmva.partition.mixtures._rows import Rows, check_ranges
+from fastmva.partition.mixtures._rows import MOST_RANGE, Rows, check_ranges
 from fastmva.partition.mixtures._search import Search
 from fastmva.partition.mixtures._starts import Starts
 
@@ -32,6 +32,7 @@ def mixture(
     weights: Any = None,
     tol: float = 1e-7,
     max_iter: int = 1000,
+    reg_covar: float = 0.0,
     rng: Any = 0,
 ) -> Mixture:
     """Fit Gaussian mixtures, and choose the covariance model and the number of components.
@@ -60,6 +61,9 @@ def mixture(
         With 0 it runs exactly `max_iter` plain iterations.
     max_iter : int
         The most iterations from any one start.
+    reg_covar : float
+        Added to every variance, as in scikit-learn. Above 0 it props up components that would
+        collapse, so almost any table can be fitted, but the fit then depends on the units.
     rng : int, Generator or None
         Seeds the starts.
 
@@ -91,18 +95,22 @@ def mixture(
     read_choice(criterion, "criterion", ("bic", "aic", "icl"))
     read_choice(likelihood, "likelihood", ("mixture", "classification"))
     tol, max_iter = read_number(tol, "tol", 0), read_count(max_iter, "max_iter")
+    ridge = read_number(reg_covar, "reg_covar", 0, MOST_RANGE**2)
     generator = np.random.default_rng(rng)
     data = read_table(table)
     chosen, ks = read_models(models, data.values.shape[1]), _read_ks(k)
     rows, kept = _read_rows(data, weights)
-    check_ranges(Table(rows.values, None, data.columns), all(m.is_spherical for m in chosen))
+    least_varying = (
+        0 if ridge else 1 if all(m.is_spherical for m in chosen) else rows.values.shape[1]
+    )
+    check_ranges(Table(rows.values, None, data.columns), least_varying)
     if init is not None:
         given, ks = _read_init(init, data, None if k is DEFAULT_KS else ks)
 
     grid = [(model, count) for count in ks for model in chosen]
-    search = Search(rows, grid, criterion, likelihood == "classification", tol, max_iter)
+    search = Search(rows, grid, criterion, likelihood == "classification", tol, max_iter, ridge)
     if init is None:
-        starts = Starts(rows, ks, generator)
+        starts = Starts(rows, grid, generator)
         candidates, best, components = search.run(starts.sample, starts)
     else:
         candidates, best, components = search.run(rows, lambda *_: [given[kept]])

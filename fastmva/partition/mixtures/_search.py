@@ -44,6 +44,7 @@ class Search:
     classify: bool
     tol: float
     max_iter: int
+    ridge: float
 
     def run(
         self, sample: Rows, starts_for: Callable[[Model, int], list[Indices]]
@@ -57,7 +58,8 @@ class Search:
         penalty = 2 if self.criterion == "aic" else math.log(self.rows.total_weight)
         tried, entries = [], []
         for at, (model, k) in enumerate(self.grid):
-            if n >= model.rows_needed(k, d) and (starts := starts_for(model, k)):
+            needed = k if self.ridge else model.rows_needed(k, d)
+            if n >= needed and (starts := starts_for(model, k)):
                 tried.append(at)
                 entries.append(Entry(model.traits, k, penalty * counts[at], starts))
 
@@ -71,6 +73,7 @@ class Search:
             entries,
             best,
             tolerance=self.tol,
+            ridge=self.ridge,
             max_iterations=self.max_iter,
             classify=self.classify,
             by_icl=self.criterion == "icl",

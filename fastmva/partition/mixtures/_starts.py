@@ -1,5 +1,6 @@
 """The partitions from which EM starts."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -9,15 +10,20 @@ from fastmva._base.labels import by_first_appearance
 from fastmva._base.tables import Table
 from fastmva._base.types import Floats, Indices
 from fastmva.hierarchy import Tree, hclust
-from fastmva.partition._kmeans import Start, _fit
+from fastmva.partition._kmeans_fit import Start, fit_kmeans
+from fastmva.partition._starts import TooFewDistinctError
+from fastmva.partition.mixtures._merging import merge_groups
 from fastmva.partition.mixtures._models import Model
 from fastmva.partition.mixtures._rows import Rows
 
-KMEANS_ROWS = 20_000
+#: The fewest and the most rows that k-means and Ward's clustering see, if the table has them.
+KMEANS_ROWS, TREE_ROWS = (1_000, 20_000), (300, 2_000)
 KMEANS_RUNS = 3
 #: EM carries on from where k-means stops, so k-means need not converge.
 KMEANS_PASSES = 20
-TREE_ROWS = 2_000
+MOST_GROUPS_TO_MERGE = 64
+#: Tails are heavy if the kurtosis is this many times a Gaussian's.
+HEAVY_TAILS = 1.5
 #: Views are rounded to this, so that a change of units cannot break their ties another way.
 GRID = 2.0**-26
 #: Directions with a smaller share of the largest variance are noise, and are not whitened.
@@ -27,12 +33,18 @@ LEAST_VARIANCE = 1e-12
 class Starts:
     """Labels for the rows of `sample`, of which -1 leaves a row out."""
 
-    def __init__(self, rows: Rows, ks: list[int], rng: "np.random.Generator") -> None:
+    def __init__(
+        self, rows: Rows, grid: list[tuple[Model, int]], rng: "np.random.Generator"
+    ) -> None:
+        count, d = rows.values.shape
+        self._most = max(k for _, k in grid)
+        # The starts may cost a share of what EM will, but must have rows enough for each group.
+        work, least = count * sum(k for _, k in grid), 5 * self._most * (d + 1)
+        self._tree_rows = _clip(max(2 * math.isqrt(work), least), *TREE_ROWS)
+        size = max(_clip(max(work // 12, 4 * least), *KMEANS_ROWS), 10 * self._most)
         self.sample = rows
-        count = len(rows.values)
-        if count > TREE_ROWS:
-            size = min(count, max(KMEANS_ROWS, 10 * max(ks)))
-            self.sample = rows.take(rng.choice(count, size, replace=False))
+        if count > self._tree_rows:
+            self.sample = rows.take(rng.choice(count, min(count, size), replace=False))
         self._seeds = rng.integers(2**63, size=KMEANS_RUNS)
         self._found: dict[tuple[int, bool], list[Indices]] = {}
 
@@ -48,22 +60,55 @@ class Starts:
             yield np.zeros(len(self.sample.values), np.int64)
         elif in_units:
             yield from self(Model("VVV"), k)
-            yield from self._kmeans(self._centred, k)
+            yield from self._kmeans(self._centred, k, KMEANS_RUNS)
         else:
             for view, tree in zip(self._views, self._trees, strict=True):
-                yield from self._kmeans(view, k)
-                if k <= len(view[:TREE_ROWS]):
+                yield from self._kmeans(view, k, KMEANS_RUNS)
+                if k <= len(view[: self._tree_rows]):
                     labels = np.full(len(view), -1)
-                    labels[:TREE_ROWS] = by_first_appearance(tree.cut(k))
+                    labels[: self._tree_rows] = by_first_appearance(tree.cut(k))
                     yield labels
+            for groups, owners in self._merged:
+                yield by_first_appearance(owners[k][groups])
+            if self._ranks_by_radius is not None:
+                yield self._ranks_by_radius * k // len(self._ranks_by_radius)
 
-    def _kmeans(self, view: Floats, k: int) -> Iterator[Indices]:
-        if _has_distinct_rows(view, k):
-            start, weights = Start(spreads_seeds=True), self.sample.weights
-            fit = _fit(
-                Table(view), k, "hartigan", start, self._seeds, False, weights, KMEANS_PASSES
+    def _kmeans(self, view: Floats, k: int, runs: int) -> list[Indices]:
+        """One partition, or none if there are too few distinct rows."""
+        seeds, weights = self._seeds[:runs], self.sample.weights
+        try:
+            fit = fit_kmeans(
+                Table(view), k, Start(), seeds, weights=weights, max_iter=KMEANS_PASSES
             )
-            yield by_first_appearance(fit.labels)
+        except TooFewDistinctError:
+            return []
+        return [by_first_appearance(fit.labels)]
+
+    @cached_property
+    def _merged(self) -> list[tuple[Indices, dict[int, Indices]]]:
+        """More groups than are wanted, and how they merge. In one column, Ward does as well."""
+        view, count = self._views[0], 2 * self._most + 2
+        size, d = view.shape
+        if d == 1 or count > min(MOST_GROUPS_TO_MERGE, size // (d + 1)):
+            return []
+        return [(groups, merge_groups(view, groups)) for groups in self._kmeans(view, count, 1)]
+
+    @cached_property
+    def _ranks_by_radius(self) -> Indices | None:
+        """Heavy tails are fitted by components that lie one within another, so start from shells.
+
+        Other starts give the farthest rows groups of their own, which collapse.
+        """
+        view = self._views[-1]
+        squares = np.einsum("ij,ij->i", view, view)
+        mean = squares.mean()
+        if not np.mean(squares**2) > HEAVY_TAILS * mean * (mean + 2):
+            return None
+        # Means and deviations are those of the tails.
+        offsets = np.abs(self._views[0] - np.median(self._views[0], axis=0))
+        offsets /= np.maximum(offsets.mean(axis=0), GRID)
+        ranks: Indices = np.einsum("ij,ij->i", offsets, offsets).argsort(kind="stable").argsort()
+        return ranks
 
     @cached_property
     def _centred(self) -> Floats:
@@ -88,12 +133,12 @@ class Starts:
 
     @cached_property
     def _trees(self) -> list[Tree]:
-        return [hclust(view[:TREE_ROWS], "ward", metric="euclidean") for view in self._views]
+        return [hclust(view[: self._tree_rows], "ward", metric="euclidean") for view in self._views]
 
 
 def _on_grid(values: Floats) -> Floats:
     return np.rint(values / GRID) * GRID
 
 
-def _has_distinct_rows(values: Floats, count: int) -> bool:
-    return any(len(np.unique(rows, axis=0)) >= count for rows in (values[: 10 * count], values))
+def _clip(count: int, least: int, most: int) -> int:
+    return min(max(count, least), most)

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastmva._base.arguments import read_choice, read_count
+from fastmva._base.tables import Table
 from fastmva._base.types import Floats, Indices
 from fastmva.distance._data import Data
 from fastmva.hierarchy._agglomerate import GEOMETRIC, NAMES, agglomerate
 from fastmva.hierarchy._tree import Tree
-from fastmva.partition._kmeans import kmeans
+from fastmva.partition._kmeans_fit import Start, fit_kmeans, work_per_start
 from fastmva.partition._kmeans_result import nearest_centres
 from fastmva.partition._kmedoids import find_medoids, stored_if_quicker
 from fastmva.partition._starts import TooFewDistinctError, draw_seeds
@@ -38,7 +39,7 @@ class Method(ABC):
 
     @abstractmethod
     def fit(self, items: Data, ks: Sequence[int]) -> list[Partition]:
-        """A partition for each k."""
+        """A partition for each of the `ks`, which ascend."""
 
     @abstractmethod
     def classify(self, items: Data, fitted: Indices, fit: Partition, others: Indices) -> Indices:
@@ -58,8 +59,14 @@ class Method(ABC):
 
 class KMeans(Method):
     def fit(self, items: Data, ks: Sequence[int]) -> list[Partition]:
-        fits = (kmeans(items.source.values, k, n_init=self.n_init, rng=self.rng) for k in ks)
-        return [Partition(fit.labels, fit.centers) for fit in fits]
+        """Half of each k's starts grow from the centres of the k before."""
+        values, start, partitions = items.source.values, Start(), []
+        for k in ks:
+            seeds = draw_seeds(self.n_init, self.rng, work_per_start(values, k), is_given=False)
+            fit = fit_kmeans(Table(values), k, start, seeds)
+            partitions.append(Partition(fit.labels, fit.centers))
+            start = Start(centres=fit.centers if k > 1 else None)
+        return partitions
 
     def classify(self, items: Data, fitted: Indices, fit: Partition, others: Indices) -> Indices:
         return nearest_centres(items.source.values[others], fit.prototypes, None)

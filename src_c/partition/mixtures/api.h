@@ -26,6 +26,7 @@ struct MixtureSearch {
   const MixtureTrial* trials;
   Index trial_count, candidate_count;
   double tolerance;
+  double ridge;  // added to every variance; above 0, no component counts as collapsed
   Index max_iterations;
   bool classify, by_icl;
 };

@@ -31,6 +31,15 @@ bool has_empty_component(const Moments& moments) {
                       [&](double size) { return size > least; });
 }
 
+// Widening the scatters, and not the covariances, leaves the M-step to keep the model's
+// constraints.
+Moments with_ridge(Moments moments, Form form, double ridge) {
+  for (Index g = 0; g < moments.scatters.count; ++g)
+    for (Index j = 0; j < form.d; ++j)
+      moments.scatters[g][form.diagonal(j)] += ridge * moments.sizes[g];
+  return moments;
+}
+
 }  // namespace
 
 Run::Run(const Problem& problem, const MixtureTrial& trial)
@@ -64,7 +73,7 @@ void Run::cycle(const Fitters& crew) {
   const MixtureSearch& options = problem_.options;
   if (options.tolerance > 0) {
     if (has_converged(middle - start, loglik() - middle)) status_ = MixtureStatus::kConverged;
-    if (is_paused() && !options.classify) leap(first, second, crew);
+    if (is_paused() && !options.classify && loglik() > middle) leap(first, second, crew);
   }
   pace_ = (loglik() - start) / (iterations_ - start_iterations);
 }
@@ -131,6 +140,9 @@ double Run::leap_length(const Moments& first, const Moments& second) const {
 // looks like a peak at first, the estimate must then stand for a further share of the run.
 bool Run::has_converged(double earlier_gain, double gain) {
   const double weight = problem_.spread.weight();
+  // Under a ridge, the likelihood may also settle from above.
+  if (problem_.options.ridge > 0 && min(earlier_gain, gain) < 0)
+    return std::abs(earlier_gain) + std::abs(gain) <= problem_.options.tolerance * weight;
   if (gain <= kRoundingError * (std::abs(loglik()) + weight)) return true;
   if (problem_.options.classify) return false;
   const double horizon = gain < earlier_gain ? earlier_gain / (earlier_gain - gain) : kInfinity;
@@ -144,11 +156,16 @@ bool Run::has_converged(double earlier_gain, double gain) {
 // Gives nothing if a component collapses.
 std::optional<Run::State> Run::iterate(const Moments& moments, const Fitters& crew) {
   const auto& [options, rows, sample, spread] = problem_;
-  Mixture mixture = maximise(model_, moments, state_.mixture, crew);
+  const bool is_propped = options.ridge > 0;
+  const Form form{rows.columns(), model_.is_diagonal()};
+  Mixture mixture =
+      is_propped ? maximise(model_, with_ridge(moments, form, options.ridge), state_.mixture, crew)
+                 : maximise(model_, moments, state_.mixture, crew);
   const Values shares = mixture.proportions;
   if (options.classify) mixture.proportions.assign(trial_.k, 1.0 / trial_.k);
   const Densities densities(mixture, crew);
-  if (spread.has_collapsed(model_, densities, shares)) return std::nullopt;
+  if (is_propped ? !densities.exist() : spread.has_collapsed(model_, densities, shares))
+    return std::nullopt;
 
   if (++iterations_ == options.max_iterations) status_ = MixtureStatus::kOutOfIterations;
   Expectation expected = model_.is_pooled() && !spread.dwarfs(densities)

@@ -13,12 +13,38 @@ constexpr double kCellIterationsForCandidate = 8e5;
 // Beyond that, a run goes on while this many iterations at its present pace would bring it within
 // the margin of the best criterion.
 constexpr double kHopefulIterations = 50, kMargin = 10;
+// A run also waits while it is this near to a likelier one: in standard deviations for the means,
+// and as a share for proportions and variances. That is first looked at after a few iterations.
+constexpr double kTwinGap = 0.05;
+constexpr Index kFirstHeat = 3;
 // Criteria this close, per row, are tied, and the earlier candidate wins.
 constexpr double kTie = 1e-10;
 // Threads share the rows of a larger table, so that each keeps its part in the cache.
 constexpr double kMostCellsApart = 2e6;
 
 Form form_of(const MixtureTrial& trial, Index d) { return {d, trial.model[2] == 'I'}; }
+
+// Whether each component of `a` has its like in `b`, so that the two are climbing one hill.
+bool are_twins(const Mixture& a, const Mixture& b) {
+  const auto are_near = [](double x, double y) { return std::abs(x - y) < kTwinGap * min(x, y); };
+  const auto are_alike = [&](Index g, Index h) {
+    if (!are_near(a.proportions[g], b.proportions[h])) return false;
+    for (Index j = 0; j < a.form.d; ++j) {
+      const Index at = a.form.diagonal(j);
+      const double variance = a.covariances[g][at], shift = a.means[g][j] - b.means[h][j];
+      if (!are_near(variance, b.covariances[h][at]) ||
+          shift * shift > kTwinGap * kTwinGap * variance)
+        return false;
+    }
+    return true;
+  };
+  for (Index g = 0; g < a.k(); ++g) {
+    Index h = 0;
+    while (h < b.k() && !are_alike(g, h)) ++h;
+    if (h == b.k()) return false;
+  }
+  return true;
+}
 
 class Race {
  public:
@@ -57,7 +83,8 @@ class Race {
 
  private:
   void advance(Run& run, const Fitters& crew) const {
-    run.advance(max(for_start_, 2 * run.iterations()), crew);
+    const Index done = run.iterations();
+    run.advance(done == 0 ? kFirstHeat : done < for_start_ ? for_start_ : 2 * done, crew);
   }
 
   // The dearest come first, so that the threads finish together.
@@ -76,10 +103,28 @@ class Race {
     if (run.iterations() == 0 || problem_.options.tolerance == 0) return true;
     const Run& leader = *leaders_[run.trial().candidate];
     if (&run == winner_ || (&run == &leader && run.iterations() < for_candidate_)) return true;
+    if (has_likelier_twin(run)) return false;
+    if (run.iterations() < for_start_) return true;
     // ICL is never above BIC, so this bounds either.
     const double hope = run.loglik() + kHopefulIterations * max(run.pace(), 0.0);
-    return hope >= leader.loglik() - kMargin / 2 &&
+    // A slow run may be on a saddle, so while iterations are cheap it need not be catching up.
+    const double allowance = 2 * run.iterations() < for_candidate_ ? kMargin / 2 : 0;
+    return hope >= leader.loglik() - allowance &&
            2 * hope - run.trial().penalty >= criterion(*winner_) - kMargin;
+  }
+
+  // The runs of a candidate are neighbours.
+  bool has_likelier_twin(const Run& run) const {
+    const Index candidate = run.trial().candidate;
+    if (&run == leaders_[candidate]) return false;
+    const Run *other = &run, *end = runs_.data() + runs_.size();
+    while (other > runs_.data() && other[-1].trial().candidate == candidate) --other;
+    for (; other < end && other->trial().candidate == candidate; ++other)
+      if (!other->has_failed() &&
+          (other == leaders_[candidate] || other->loglik() > run.loglik()) &&
+          are_twins(run.mixture(), other->mixture()))
+        return true;
+    return false;
   }
 
   void rank() {

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import adjusted_rand_score
+from sklearn.mixture import GaussianMixture
 
 import fastmva
 from fastmva import mixture
@@ -109,6 +110,24 @@ def test_large_tables_start_from_a_sample_and_leave_losers_early():
     assert early.any()
     assert not fit.candidates.converged[early].any()
     assert (fit.candidates.bic[early] < fit.bic - 10).all()
+
+
+def test_heavy_tails_are_fitted_by_components_one_within_another():
+    rows = np.random.default_rng(0).standard_t(1.5, size=(2000, 12))
+    fit = mixture(rows, 3, "VVV")
+    assert fit.converged
+    assert fit.sizes.min() > 50
+    assert fit.loglik > GaussianMixture(3, random_state=0).fit(rows).score(rows) * len(rows)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_too_few_components_join_the_clouds_that_it_is_likeliest_to_join(seed):
+    rng, labels = np.random.default_rng(seed), np.arange(1500) % 5
+    rows = rng.normal(size=(1500, 6)) * rng.uniform(0.5, 1.5, (5, 6))[labels]
+    rows += 5 * rng.normal(size=(5, 6))[labels]
+    splits = (chosen >> labels & 1 for chosen in range(1, 16))
+    best = max(mixture(rows, 2, "VVV", init=split).loglik for split in splits)
+    assert mixture(rows, 2, "VVV").loglik >= best - 0.01
 
 
 def test_rows_of_no_weight_are_only_labelled():

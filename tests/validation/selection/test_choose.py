@@ -102,3 +102,8 @@ def test_bad_input_is_refused(ks, options, error, message):
 def test_dissimilarities_cannot_be_scaled():
     with pytest.raises(ValueError, match="scale needs a table"):
         choose_k([1, 2, 3], [2], method="average", scale=True)
+
+
+def test_k_means_grows_from_the_k_before_so_that_more_clusters_never_fit_worse():
+    table = np.random.default_rng(0).random((400, 2))
+    assert (np.diff(choose_k(table, range(2, 80), criteria="wss", n_init=1).wss) < 0).all()
