@@ -35,7 +35,7 @@ class Estimator(BaseEstimator):
         return self._read_rows(X, reset=False)
 
     def _read_rows(self, X: Any, **checks: Any) -> NDArray[Any]:
-        rows: NDArray[Any] = validate_data(
+        checked = validate_data(
             self,
             X,
             accept_sparse="csr" if self._takes_sparse else False,
@@ -43,7 +43,7 @@ class Estimator(BaseEstimator):
             ensure_non_negative=self._is_precomputed(),
             **checks,
         )
-        rows = np.require(densified(rows, "X"), requirements=["C", "A"])
+        rows: NDArray[Any] = np.require(densified(checked, "X"), requirements=["C", "A"])
         return rows
 
     def _metric(self) -> Any:

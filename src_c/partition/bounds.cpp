@@ -6,7 +6,7 @@ namespace fastmva::partitioning {
 
 namespace {
 
-constexpr Index kMostGroups = 32;
+constexpr Index kMostGroups = 32, kRowsAhead = 32;
 // A group is about this many multiply-adds for a row: enough to repay its bound and its packing.
 constexpr Index kGroupWork = 512;
 // These outweigh the rounding of a few operations in float32.
@@ -179,14 +179,17 @@ void Bounds::loosen(Index block, const Label* labels, Scratch& scratch) {
   std::fill_n(scratch.winners.data(), count, ~std::uint64_t{0});
 }
 
-// The two least values in a group, for a panel of rows at these places in a block.
+// The two least values in a group, for a panel of the `left` rows at these places in a block.
 template <bool Discounted>
 FASTMVA_INLINE Bounds::Screened Bounds::screen_panel(Index block, Index group,
-                                                     const std::int32_t* places,
+                                                     const std::int32_t* places, Index left,
                                                      Panel& panel) const {
   const Index first = points_.block_start(block), first_slot = group * group_size_;
   const Index last_slot = min(first_slot + group_size_, clusters_.count());
   const float* all_norms = points_.screen_norms() + first;
+  // The rows are scattered, and the processor cannot foresee which come next.
+  for (Index m = kRowsAhead; m < min(left, kRowsAhead + kPanelRows); ++m)
+    points_.prefetch_screen_row(first + places[m]);
   panel.pack(points_, [&](int lane) { return first + places[lane]; });
   const Floats norms = lanewise<Floats>([&](int lane) { return all_norms[places[lane]]; });
   Floats least = splat(kOutOfReach), second = least;
@@ -212,7 +215,7 @@ void Bounds::screen_group(Index block, Index group, Index count, Scratch& scratc
         *runners_up = &scratch.runners_up[group * points_.block_size()];
   std::uint64_t* winners = scratch.winners.data();
   for (const std::int32_t* places = &scratch.list[0]; count > 0; count -= kPanelRows) {
-    const Screened found = screen_panel<Discounted>(block, group, places, scratch.panel);
+    const Screened found = screen_panel<Discounted>(block, group, places, count, scratch.panel);
     const Floats nearest = sqrt(found.least) * kDown;
     const Slots bits = bit_cast<Slots>(found.least);
     for (int lane = 0; lane < kPanelRows; ++lane) {
@@ -234,7 +237,7 @@ Index Bounds::assign_clear_rows(Index block, Index count, Label* labels, Scratch
   Index left = 0;
   for (Index at = 0; at < count; at += kPanelRows) {
     const std::int32_t* places = list + at;
-    const Screened found = screen_panel<false>(block, 0, places, scratch.panel);
+    const Screened found = screen_panel<false>(block, 0, places, count - at, scratch.panel);
     const Floats error = (found.norms + widest) * (2 * screen_.error());
     const Floats limit = sqrt(found.least + error + 2 * kUnderflow) * kUp;
     const unsigned listed = (1u << min<Index>(count - at, kPanelRows)) - 1;

@@ -94,7 +94,8 @@ class Bounds {
   void follow_centres(Pass pass);
   void loosen(Index block, const Label* labels, Scratch& scratch);
   template <bool Discounted>
-  Screened screen_panel(Index block, Index group, const std::int32_t* places, Panel& panel) const;
+  Screened screen_panel(Index block, Index group, const std::int32_t* places, Index left,
+                        Panel& panel) const;
   Index assign_clear_rows(Index block, Index count, Label* labels, Scratch& scratch);
   template <bool Discounted>
   void screen_group(Index block, Index group, Index count, Scratch& scratch);

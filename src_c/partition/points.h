@@ -88,6 +88,9 @@ class Points {
 
   // A vector may be loaded from any column of a row, and from any norm.
   const float* screen_row(Index i) const { return &screen_rows_[i * columns()]; }
+  void prefetch_screen_row(Index i) const {
+    prefetch(screen_row(i)), prefetch(screen_row(i) + min<Index>(columns(), 32) - 1);
+  }
   const float* screen_norms() const { return screen_norms_.data(); }
 
  private:

@@ -1,5 +1,6 @@
 #include "partition/mixtures/em.h"
 
+#include "partition/mixtures/anderson.h"
 #include "partition/mixtures/maximise.h"
 
 namespace fastmva::mixtures {
@@ -14,6 +15,9 @@ constexpr double kFarthestLeap = 0.1;
 // Leaps lengthen for as long as they succeed.
 constexpr double kShortestLeap = 1.5, kLeapGrowth = 4;
 constexpr int kStepsAfterLeap = 4;
+// A run that is still going after this many iterations has several slow rates, and a leap suits
+// one.
+constexpr Index kIterationsBeforeStrides = 30, kStepsInStride = 20;
 // The share by which a run must grow while it seems to have converged.
 constexpr double kProbation = 0.25;
 
@@ -46,7 +50,8 @@ Run::Run(const Problem& problem, const MixtureTrial& trial)
     : problem_(problem),
       trial_(trial),
       model_{trial.model[0], trial.model[1], trial.model[2]},
-      leap_limit_(kLeapGrowth) {}
+      leap_limit_(kLeapGrowth),
+      reach_(kFarthestLeap) {}
 
 void Run::advance(Index iterations, const Fitters& crew) {
   if (iterations_ == 0) {
@@ -59,7 +64,7 @@ void Run::advance(Index iterations, const Fitters& crew) {
   if (has_failed()) state_.mixture = {};
 }
 
-// Two plain steps, which show how EM is converging, and then a leap along their path.
+// Two plain steps, which show how EM is converging, and then a leap or a stride along their path.
 void Run::cycle(const Fitters& crew) {
   crew.checkpoint(kInfinity);
   const double start = loglik();
@@ -73,7 +78,9 @@ void Run::cycle(const Fitters& crew) {
   const MixtureSearch& options = problem_.options;
   if (options.tolerance > 0) {
     if (has_converged(middle - start, loglik() - middle)) status_ = MixtureStatus::kConverged;
-    if (is_paused() && !options.classify && loglik() > middle) leap(first, second, crew);
+    if (is_paused() && !options.classify && loglik() > middle)
+      iterations_ < kIterationsBeforeStrides ? leap(first, second, crew)
+                                             : stride(first, second, crew);
   }
   pace_ = (loglik() - start) / (iterations_ - start_iterations);
 }
@@ -116,6 +123,34 @@ void Run::leap(const Moments& first, const Moments& second, const Fitters& crew)
   leap_limit_ = max(kShortestLeap, length / kLeapGrowth);
 }
 
+// A series of Anderson's guesses, each taken unless it lowers the likelihood, and else a plain
+// step.
+void Run::stride(const Moments& first, const Moments& second, const Fitters& crew) {
+  Anderson anderson(mixture(), problem_.spread.weight());
+  anderson.add_step(first, second), anderson.add_step(second, state_.moments);
+  for (int steps = 0; steps < kStepsInStride && is_paused(); ++steps) {
+    crew.checkpoint(kInfinity);
+    const double before = loglik();
+    Anderson::Guess guess = anderson.guess(reach_, crew);
+    if (guess.distance == 0) return;
+    auto next = has_empty_component(guess.moments) ? std::nullopt : iterate(guess.moments, crew);
+    if (next && next->likelihood.mixture >= before) {
+      state_ = std::move(*next);
+      longest_leap_ = max(longest_leap_, guess.steps);
+      if (guess.distance == reach_) reach_ = min(2 * reach_, kFarthestLeap);
+    } else {
+      reach_ = guess.distance / kLeapGrowth;
+      if (is_paused()) guess.moments = step(crew);
+    }
+    if (!is_paused() || is_rounding(loglik() - before)) return;
+    anderson.add_step(guess.moments, state_.moments);
+  }
+}
+
+bool Run::is_rounding(double gain) const {
+  return gain <= kRoundingError * (std::abs(loglik()) + problem_.spread.weight());
+}
+
 // The ratio of the path's slope to its bend, in the components' own standard deviations.
 double Run::leap_length(const Moments& first, const Moments& second) const {
   const Moments& third = state_.moments;
@@ -143,7 +178,7 @@ bool Run::has_converged(double earlier_gain, double gain) {
   // Under a ridge, the likelihood may also settle from above.
   if (problem_.options.ridge > 0 && min(earlier_gain, gain) < 0)
     return std::abs(earlier_gain) + std::abs(gain) <= problem_.options.tolerance * weight;
-  if (gain <= kRoundingError * (std::abs(loglik()) + weight)) return true;
+  if (is_rounding(gain)) return true;
   if (problem_.options.classify) return false;
   const double horizon = gain < earlier_gain ? earlier_gain / (earlier_gain - gain) : kInfinity;
   const double limit = loglik() + gain * max(horizon, longest_leap_);

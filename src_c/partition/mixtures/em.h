@@ -44,7 +44,9 @@ class Run {
   void cycle(const Fitters& crew);
   Moments step(const Fitters& crew);
   void leap(const Moments& first, const Moments& second, const Fitters& crew);
+  void stride(const Moments& first, const Moments& second, const Fitters& crew);
   double leap_length(const Moments& first, const Moments& second) const;
+  bool is_rounding(double gain) const;
   bool has_converged(double earlier_gain, double gain);
   std::optional<State> iterate(const Moments& moments, const Fitters& crew);
 
@@ -57,7 +59,7 @@ class Run {
   Index iterations_ = 0;
   double pace_ = 0;
 
-  double leap_limit_, longest_leap_ = 1;
+  double leap_limit_, longest_leap_ = 1, reach_;
   // Since this iteration, the limit has seemed within the tolerance of this log-likelihood.
   Index settled_at_ = 0;
   double settled_loglik_ = -kInfinity;

@@ -110,6 +110,27 @@ def test_heavy_overlap_is_not_stopped_early():
     assert unaided.loglik < fit.loglik
 
 
+@pytest.mark.filterwarnings("ignore:The best mixture has not converged")
+def test_the_likelihood_never_falls_late_in_a_slow_run():
+    values = overlapping()[0]
+    options = {"models": "V", "init": np.digitize(values, [-1, 0.5, 2])}
+    path = [mixture(values, max_iter=count, **options).loglik for count in range(28, 80)]
+    assert np.diff(path).min() > -1e-10
+    assert path[-1] > path[5]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_flat_likelihood_is_climbed_within_the_default_iterations(seed):
+    """Six clouds overlap in one column, where plain EM needs many thousands of iterations."""
+    rng, labels = np.random.default_rng(seed), np.arange(4000) % 6
+    values = rng.normal(2 * rng.normal(size=6)[labels], rng.uniform(0.5, 1.5, 6)[labels])
+    start = np.digitize(values, np.quantile(values, [1 / 3, 2 / 3]))
+    fit = mixture(values, models="V", init=start)
+    assert fit.converged
+    unaided = mixture(values, models="V", init=start, tol=0, max_iter=5000)
+    assert fit.loglik > unaided.loglik - 1e-7 * len(values)
+
+
 def test_a_fit_cut_short_says_so():
     values, labels = overlapping()
     with pytest.warns(RuntimeWarning, match="not converged in 9 iterations"):
