@@ -65,6 +65,7 @@ cdef extern from "ordination/api.h" namespace "fastmva::ordination" nogil:
             const Host&, const SourceSpec&, double, double, const Table&, double*
         ) except +
         void eigenpairs(const Host&, const Table&, Index, double*, double*) except +
+        void singular_triples(const Host&, const Table&, double*, double*, double*) except +
 
 
 cdef OrdinationKernels* kernels = <OrdinationKernels*>kernel_table("ordination")
@@ -204,16 +205,17 @@ def superimpose(
         doubles(turn, moved.table.columns * width), moved.table.columns, width
     )
     cdef Overlay overlay = Overlay(moved, fixed, factor, shrink, unit, doubles(centre, width))
-    aligned, residuals = np.empty((rows, width)), np.empty(rows)
-    goal = np.empty((rows, width)) if centre is None else None
-    cdef double* aligned_out = doubles_out(aligned, -1)
-    cdef double* goal_out = doubles_out(goal, -1)
+    # One block, which the allocator keeps for the next call more readily than two.
+    maps, residuals = np.empty((2, rows, width)), np.empty(rows)
+    cdef double* out = doubles_out(maps, -1)
     cdef double* residuals_out = doubles_out(residuals, -1)
     cdef double squares
     cdef Call call = Call("Procrustes fit")
     with call, nogil:
-        squares = kernels.superimpose(call.host, overlay, aligned_out, goal_out, residuals_out)
-    return aligned, goal, residuals, squares
+        squares = kernels.superimpose(call.host, overlay, out, out + rows * width, residuals_out)
+    if centre is not None:
+        maps[1] = target
+    return maps[0], maps[1], residuals, squares
 
 
 def summarise_sparse(parts, centres):
@@ -295,3 +297,18 @@ def eigenpairs(matrix, Index k):
     with call, nogil:
         kernels.eigenpairs(call.host, square, k, values_out, vectors_out)
     return values, vectors
+
+
+def singular_triples(matrix):
+    cdef Index size = len(matrix)
+    if not size:
+        raise ValueError("The matrix is empty.")
+    cdef Table square = Table(doubles(matrix, size * size), size, size)
+    left, values, right = np.empty((size, size)), np.empty(size), np.empty((size, size))
+    cdef double* left_out = doubles_out(left, -1)
+    cdef double* values_out = doubles_out(values, -1)
+    cdef double* right_out = doubles_out(right, -1)
+    cdef Call call = Call("rotation")
+    with call, nogil:
+        kernels.singular_triples(call.host, square, left_out, values_out, right_out)
+    return left.T, values, right

@@ -9,7 +9,7 @@ from fastmva._base.scaling import Scale, column_scales
 from fastmva._base.tables import Table, check_table
 from fastmva._base.types import Floats
 from fastmva._native import ordination as native
-from fastmva.ordination._matrices import KERNEL_WIDTH, DenseMatrix, Matrix
+from fastmva.ordination._matrices import NARROW, DenseMatrix, Matrix
 
 #: Sums of squares within this factor of 1 can be squared again, as a solver's norms do.
 SAFE_RANGE = 1e100
@@ -38,7 +38,7 @@ def centre_dense(table: Table, scale: Scale = False, argument: str = "table") ->
     """Centre a table with rows and columns. Its entries are checked in the same pass."""
     values = table.values
     rows, columns = values.shape
-    if columns <= min(rows, KERNEL_WIDTH) and scale != "range":
+    if columns <= min(rows, NARROW) and scale != "range":
         # Its Gram matrix will be wanted, and comes from the same pass.
         gram, found = native.centre_and_cross(values)
         centring, squares = found[0, :3], found[0, 3]

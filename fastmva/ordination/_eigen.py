@@ -33,6 +33,7 @@ class Eigenpairs(NamedTuple):
 
 
 def dense_eigenpairs(matrix: Floats, k: int) -> Eigenpairs:
+    """The vectors are in C order, as the kernels want them."""
     size = len(matrix)
     if size <= LARGE:
         return Eigenpairs(*native.eigenpairs(np.ascontiguousarray(matrix), k))
@@ -41,9 +42,9 @@ def dense_eigenpairs(matrix: Floats, k: int) -> Eigenpairs:
 
         values, vectors = eigh(matrix, subset_by_index=(size - k, size - 1), check_finite=False)
         if len(values) == k:  # LAPACK's bisection can lose some of many equal eigenvalues
-            return Eigenpairs(values[::-1], vectors[:, ::-1])
+            return Eigenpairs(values[::-1], vectors[:, ::-1].copy())
     values, vectors = np.linalg.eigh(matrix)
-    return Eigenpairs(values[::-1][:k], vectors[:, ::-1][:, :k])
+    return Eigenpairs(values[::-1][:k], vectors[:, ::-1][:, :k].copy())
 
 
 def require_dense_memory(size: int, remedy: str) -> None:

@@ -13,7 +13,9 @@ from fastmva._base.types import Floats
 from fastmva._native import ordination as native
 
 #: Past this many columns in both factors, BLAS repays the centred copy that it needs.
-KERNEL_WIDTH = 192
+KERNEL_WIDTH = 640
+#: Past this many, each thread's own Gram matrix is repaid only by a tall table.
+NARROW = 192
 #: The entries in a strip of rows that is made dense.
 STRIP = 1 << 22
 
@@ -50,7 +52,7 @@ class DenseMatrix:
     def gram(self) -> Floats:
         if self.known_gram is not None:
             return self.known_gram
-        if self.shape[1] <= KERNEL_WIDTH:
+        if self.shape[1] <= max(NARROW, min(KERNEL_WIDTH, self.shape[0] // 8)):
             return native.cross(self.values, self.centring)
         arrays = (self.rows(rows).to_array() for rows in strips(*self.shape))
         return reduce(iadd, (array.T @ array for array in arrays))

@@ -56,11 +56,7 @@ def pca(table: Any, k: int | None = None, *, scale: Scale = False) -> TableCompo
     k = min(size, width) if k is None else read_count(k, "k", most=min(size, width))
     require_memory(8 * k * (size + width), "The result", "Give a smaller k.", budgeted=False)
 
-    if (
-        size == width
-        and not sparse
-        and looks_like_dissimilarities(np.ascontiguousarray(read.values))
-    ):
+    if size == width and not sparse and _holds_dissimilarities(read.values):
         warnings.warn(
             "table looks like a square matrix of dissimilarities, but pca takes its rows as "
             'observations. To map dissimilarities, use classical_mds(table, metric="precomputed").',
@@ -72,10 +68,11 @@ def pca(table: Any, k: int | None = None, *, scale: Scale = False) -> TableCompo
     signs = axis_signs(scores, extremes)
     if centred.unit != 1 or -1 in signs.tolist():
         scale_columns(scores, signs * centred.unit)
+    loadings *= signs
     to_sdev = centred.unit / math.sqrt(size - 1)
     return TableComponents(
         singular_values * to_sdev,
-        loadings * signs,
+        loadings,
         np.sqrt(centred.squares) * to_sdev,
         read.columns,
         scores,
@@ -84,6 +81,13 @@ def pca(table: Any, k: int | None = None, *, scale: Scale = False) -> TableCompo
         centred.centring,
         centred.unit,
     )
+
+
+def _holds_dissimilarities(square: Floats) -> bool:
+    # The first cell clears most tables, with no pass over the rest.
+    if not abs(square[0, 0]) < 10 * ROUNDING * square[0].max():
+        return False
+    return looks_like_dissimilarities(square.T if square.flags.fnc else square)
 
 
 def pca_from_covariance(matrix: Any, k: int | None = None) -> Components:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 #: The entries of the permuted copies that are held at once.
 BATCH = 1 << 18
+#: Wider maps than this have their rotation found by LAPACK.
+MOST_JACOBI = 300
 
 
 class Shape(NamedTuple):
@@ -162,7 +164,7 @@ def procrustes(
     factor = correlation * goal_size / start_size if scale else 1.0
     unit = max(goal_size, factor * start_size)
     centre, source_centre = None if symmetric else goal.centre, start.centre
-    aligned, form, residuals, rss = native.superimpose(
+    aligned, laid_target, residuals, rss = native.superimpose(
         start.values,
         start.centring,
         goal.values,
@@ -179,7 +181,7 @@ def procrustes(
         rotation,
         factor,
         shift,
-        goal.values.astype(np.float64) if form is None else form,
+        laid_target,
         aligned,
         residuals,
         rss,
@@ -222,10 +224,12 @@ def _rescaled(table: Table, padded: Floats, argument: str) -> Shape:
 
 def _best_rotation(product: Floats, lengths: float, reflect: bool) -> tuple[Floats, float]:
     """The rotation, and the inner product of the two forms once it is made: 1 if they are equal."""
-    left, singular_values, right = np.linalg.svd(product)
+    decompose = native.singular_triples if len(product) <= MOST_JACOBI else np.linalg.svd
+    left, singular_values, right = decompose(product)
     if not reflect and np.linalg.det(left @ right) < 0:
-        left[:, -1] *= -1
-        singular_values[-1] *= -1
+        least = singular_values.argmin()
+        left[:, least] *= -1
+        singular_values[least] *= -1
     return left @ right, min(max(sum(singular_values.tolist()) / lengths, 0.0), 1.0)
 
 

@@ -62,9 +62,11 @@ def decompose(matrix: Matrix, k: int) -> Decomposition:
 def _with_null_axis(found: Decomposition) -> Decomposition:
     """Adds an axis without variance: what the others leave of the variable that they span least."""
     vectors, k = found.vectors, len(found.singular_values) + 1
-    null = np.zeros(len(vectors))
-    null[np.einsum("ij,ij->i", vectors, vectors).argmin()] = 1
-    for _ in range(2):
+    spanned = np.einsum("ij,ij->i", vectors, vectors)
+    least = spanned.argmin()
+    null = -np.einsum("ij,j", vectors, vectors[least])
+    null[least] += 1
+    if spanned[least] > 0.5:  # then that difference cost digits
         null -= np.einsum("ij,j", vectors, np.einsum("i,ij", null, vectors))
     vectors = np.column_stack([vectors, null / np.linalg.norm(null)])
     return Decomposition(

@@ -26,6 +26,7 @@ def read_sparse(table: Any, argument: str = "table") -> Any:
     index = np.int32 if max(*given.shape, given.nnz) < 2**31 else np.int64
     parts: Any = given.data.copy(), given.indices.astype(index), given.indptr.astype(index)
     values = csr_array(parts, given.shape)
+    values.check_format()  # SciPy trusts the indices from here on
     values.sum_duplicates()
     if not values.data.all():
         values.eliminate_zeros()

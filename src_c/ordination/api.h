@@ -83,6 +83,9 @@ struct OrdinationKernels {
   // The k largest eigenvalues of a symmetric matrix, read from its upper triangle, and their
   // vectors.
   void (*eigenpairs)(const Host&, const Table& matrix, Index k, double* values, double* vectors);
+  // A square matrix as left' diag(values) right. The values are in no exact order.
+  void (*singular_triples)(const Host&, const Table& matrix, double* left, double* values,
+                           double* right);
 };
 
 }  // namespace fastmva::ordination

@@ -1,52 +1,50 @@
-// Householder's reduction and the QR algorithm with Wilkinson's shift (Golub and Van Loan
-// 2013, section 8.3). The reflections and rotations are recorded and then applied, last first, to
-// unit vectors, so that only the wanted eigenvectors are paid for, and threads can share them.
+// Householder's reduction to a tridiagonal matrix (Golub and Van Loan 2013, section 8.3), whose
+// eigenvectors are then reflected back, by threads that each take a panel of them.
 // Small eigenvalues keep their digits if the large entries come first.
 #include "ordination/eigenpairs.h"
 
 #include "ordination/stripes.h"
+#include "ordination/tridiagonal.h"
 
 namespace fastmva::ordination {
 
 namespace {
 
-constexpr double kRounding = std::numeric_limits<double>::epsilon() / 2;
-// Beside a largest entry of about 1, anything less is 0. Its square does not underflow.
-constexpr double kTiny = 1e-100;
-constexpr int kPatience = 30;
 constexpr int kRows = kLanes == 8 ? 4 : 2;  // their diagonal entries lie in one vector
 
-struct Rotation {
-  double cosine, sine;
-};
-
-// One QR step, which rotated each pair of neighbours in rows [first, last].
-struct Sweep {
-  Index first, last;
-};
-
-class Solver {
+class Reduction {
  public:
-  Solver(const Table& matrix, Team& team)
-      : size_(matrix.rows), rows_(size_, size_), diagonal_(size_), beside_(size_), team_(team) {
-    Vec largest{};
-    for (Index i = 0; i < size_; ++i)
-      for (Index j = i; j < size_; j += kLanes)
-        largest = max(abs(load_first(matrix.row(i) + j, size_ - j)), largest);
-    unit_ = std::ldexp(1.0, std::ilogb(std::clamp(max_of(largest), 1e-300, 1e300)));
-    const double weight = 1 / unit_;
+  Reduction(const Table& matrix, double weight)
+      : size_(matrix.rows), rows_(size_, size_), diagonal_(size_), beside_(size_) {
     for (Index i = 0; i < size_; ++i)
       for (Index j = i; j < size_; ++j) rows_.row(i)[j] = matrix.row(i)[j] * weight;
-    tridiagonalise();
-    diagonalise();
   }
 
-  double value(Index i) const { return diagonal_[i] * unit_; }
+  // A pass over the upper triangle both applies one reflection, as A -= vw' + wv', and finds the
+  // product p = Au that the next one needs.
+  Tridiagonal run(Team& team) {
+    Padded work(3, size_);
+    const double* v = work.row(0);
+    double *w = work.row(1), *p = work.row(2);
+    for (Index i = 0; i < size_; ++i) {
+      double* const u = rows_.row(i);
+      const double vi = v[i], wi = w[i];
+      for (Index j = i; j < size_; ++j) u[j] -= vi * w[j] + wi * v[j];
+      make_reflection(i);
+      std::fill_n(p, size_, 0.0);
+      for (Index top = (i + 1) / kRows * kRows; top < size_; top += kRows)
+        update_rows(top, i + 1, v, w, u, p);
+      const double half = dot(p, u, i + 1) / 2;
+      for (Index j = i + 1; j < size_; ++j) p[j] -= half * u[j];
+      v = u, std::swap(w, p);
+      if (i % 16 == 15) team.checkpoint();
+    }
+    return {std::move(diagonal_), std::move(beside_)};
+  }
 
-  // Turns unit columns into eigenvectors. The panel is `Vectors` wide.
+  // Turns eigenvectors of the tridiagonal into those of the matrix. The panel is `Vectors` wide.
   template <int Vectors>
   void transform(double* panel) const {
-    undo_rotations<Vectors>(panel);
     for (Index i = size_ - 3; i >= 0; --i) reflect<Vectors>(rows_.row(i), i + 1, panel);
   }
 
@@ -73,27 +71,6 @@ class Solver {
     for (Index j = first / kLanes * kLanes; j < size_; j += kLanes)
       sum = multiply_add(load(a + j), load(b + j), sum);
     return sum_of(sum);
-  }
-
-  // A pass over the upper triangle both applies one reflection, as A -= vw' + wv', and finds the
-  // product p = Au that the next one needs.
-  void tridiagonalise() {
-    Padded work(3, size_);
-    const double* v = work.row(0);
-    double *w = work.row(1), *p = work.row(2);
-    for (Index i = 0; i < size_; ++i) {
-      double* const u = rows_.row(i);
-      const double vi = v[i], wi = w[i];
-      for (Index j = i; j < size_; ++j) u[j] -= vi * w[j] + wi * v[j];
-      make_reflection(i);
-      std::fill_n(p, size_, 0.0);
-      for (Index top = (i + 1) / kRows * kRows; top < size_; top += kRows)
-        update_rows(top, i + 1, v, w, u, p);
-      const double half = dot(p, u, i + 1) / 2;
-      for (Index j = i + 1; j < size_; ++j) p[j] -= half * u[j];
-      v = u, std::swap(w, p);
-      if (i % 16 == 15) team_.checkpoint();
-    }
   }
 
   // Rows [top, top + kRows), but for those above `first`, which hold reflections.
@@ -137,77 +114,6 @@ class Solver {
     for (int r = 0; r < kRows; ++r) p[top + r] += top + r >= first ? sum_of(sums[r]) : 0;
   }
 
-  void diagonalise() {
-    rotations_.reserve(size_ * (size_ + 8));
-    int tries = 0;
-    for (Index last = size_ - 1; last > 0;) {
-      // If an eigenvalue is slow to come, rounding beside the largest entry is good enough.
-      const double floor = tries < kPatience ? kTiny : kRounding * tries;
-      const auto is_joined = [&](Index i) {
-        const double scale = std::abs(diagonal_[i]) + std::abs(diagonal_[i + 1]);
-        return std::abs(beside_[i]) > max(floor, kRounding * scale);
-      };
-      Index first = last;
-      while (first > 0 && is_joined(first - 1)) --first;
-      if (first > 0) beside_[first - 1] = 0;
-      if (first == last) {
-        --last, tries = 0;
-        if (last % 64 == 63) team_.checkpoint();
-      } else {
-        sweep(first, last), ++tries;
-      }
-    }
-  }
-
-  void sweep(Index first, Index last) {
-    double *const d = diagonal_.data(), *const e = beside_.data();
-    const double gap = (d[last - 1] - d[last]) / 2, square = e[last - 1] * e[last - 1];
-    const double shift =
-        d[last] - square / (gap + std::copysign(std::sqrt(gap * gap + square), gap));
-    sweeps_.push_back({first, last});
-    rotations_.resize(rotations_.size() + last - first);
-    Rotation* rotation = rotations_.data() + rotations_.size() - (last - first);
-    // In the form whose steps wait least for each other (Parlett 1998, chapter 8).
-    double pivot = d[first] - shift, gamma = pivot, cosine = 1, sine = 0;
-    for (Index i = first; i < last; ++i) {
-      const double beside = e[i], next = d[i + 1] - shift;
-      const double length = std::sqrt(pivot * pivot + beside * beside), inverse = 1 / length;
-      if (i > first) e[i - 1] = sine * length;
-      const double old_gamma = gamma, scaled_pivot = pivot * next - cosine * beside * beside;
-      cosine = pivot * inverse, sine = beside * inverse;
-      *rotation++ = {cosine, sine};
-      pivot = scaled_pivot * inverse;
-      gamma = cosine * pivot;
-      d[i] = old_gamma + (d[i + 1] - gamma);
-    }
-    e[last - 1] = sine * pivot;
-    d[last] = gamma + shift;
-  }
-
-  template <int Vectors>
-  void undo_rotations(double* panel) const {
-    constexpr Index kWidth = Vectors * kLanes;
-    const Rotation* rotation = rotations_.data() + rotations_.size();
-    for (auto step = sweeps_.rbegin(); step != sweeps_.rend(); ++step) {
-      double* row = panel + step->last * kWidth;
-      Vec carried[Vectors];
-      FASTMVA_UNROLL
-      for (int v = 0; v < Vectors; ++v) carried[v] = load(row + v * kLanes);
-      for (Index count = step->last - step->first; count > 0; --count, row -= kWidth) {
-        --rotation;
-        const Vec cosine = splat(rotation->cosine), sine = splat(rotation->sine);
-        FASTMVA_UNROLL
-        for (int v = 0; v < Vectors; ++v) {
-          const Vec above = load(row - kWidth + v * kLanes);
-          store(row + v * kLanes, multiply_add(cosine, carried[v], sine * above));
-          carried[v] = multiply_add(-sine, carried[v], cosine * above);
-        }
-      }
-      FASTMVA_UNROLL
-      for (int v = 0; v < Vectors; ++v) store(row + v * kLanes, carried[v]);
-    }
-  }
-
   template <int Vectors>
   void reflect(const double* normal, Index first, double* panel) const {
     const Index size = size_;
@@ -229,35 +135,44 @@ class Solver {
   }
 
   Index size_;
-  double unit_;
   Padded rows_;
   std::vector<double> diagonal_, beside_;
-  std::vector<Rotation> rotations_;
-  std::vector<Sweep> sweeps_;
-  Team& team_;
 };
 
 }  // namespace
+
+double power_of_two_near_largest(const Table& matrix) {
+  const Index count = matrix.rows * matrix.columns;
+  Vec largest{};
+  for (Index k = 0; k < count; k += kLanes)
+    largest = max(abs(load_first(matrix.values + k, count - k)), largest);
+  return std::ldexp(1.0, std::ilogb(std::clamp(max_of(largest), 1e-300, 1e300)));
+}
 
 void eigenpairs(const Host& host, const Table& matrix, Index k, double* values, double* vectors) {
   constexpr int kMostVectors = 4;
   const Index size = matrix.rows;
   const double cycles = 3.0 * size * size * divide_up(k, kLanes);
   Team team(host, cycles);
-  const Solver solver(matrix, team);
-
-  std::vector<std::pair<double, Index>> order(size);
-  for (Index i = 0; i < size; ++i) order[i] = {min(-solver.value(i), kInfinity), i};  // NaN last
-  std::sort(order.begin(), order.end());
-  for (Index j = 0; j < k; ++j) values[j] = solver.value(order[j].second);
+  const double unit = power_of_two_near_largest(matrix);
+  Reduction reduction(matrix, 1 / unit);
+  Tridiagonal tridiagonal = reduction.run(team);
+  const std::vector<Index> places = tridiagonal.solve(k, team);
+  for (Index j = 0; j < k; ++j) values[j] = tridiagonal.value(places[j]) * unit;
 
   team.run_ranges(k, kMostVectors * kLanes, cycles, [&](Index first, Index last, int) {
     const bool is_narrow = last - first <= kLanes;
     const Index width = is_narrow ? kLanes : kMostVectors * kLanes;
     Buffer<double> panel(size * width);
     std::fill_n(panel.data(), size * width, 0.0);
-    for (Index j = first; j < last; ++j) panel[order[j].second * width + j - first] = 1;
-    is_narrow ? solver.transform<1>(panel.data()) : solver.transform<kMostVectors>(panel.data());
+    for (Index j = first; j < last; ++j) panel[places[j] * width + j - first] = 1;
+    if (is_narrow) {
+      tridiagonal.transform<1>(panel.data());
+      reduction.transform<1>(panel.data());
+    } else {
+      tridiagonal.transform<kMostVectors>(panel.data());
+      reduction.transform<kMostVectors>(panel.data());
+    }
     for (Index i = 0; i < size; ++i)
       std::copy_n(&panel[i * width], last - first, vectors + i * k + first);
   });

@@ -5,6 +5,9 @@
 
 namespace fastmva::ordination {
 
+// Dividing by it is exact, and keeps squares in range.
+double power_of_two_near_largest(const Table& matrix);
+
 void eigenpairs(const Host& host, const Table& matrix, Index k, double* values, double* vectors);
 
 }  // namespace fastmva::ordination

@@ -24,6 +24,16 @@ FASTMVA_INLINE void for_each_entry(const SparseRows& table, Index row, Visit vis
   }
 }
 
+// Calls visit(value, row of `picked`) for each stored entry. Those rows are fetched ahead of time.
+template <class Visit>
+FASTMVA_INLINE void for_each_pick(const SparseRows& table, Index row, double* picked, Visit visit) {
+  constexpr Index kAhead = 24;
+  for_each_entry(table, row, [&](Index entry, Index column) {
+    prefetch(picked + table.column_of[min(entry + kAhead, table.entries - 1)] * Padded::kStep);
+    visit(table.values[entry], picked + column * Padded::kStep);
+  });
+}
+
 // Calls body(row) for each row in turn, on the calling thread.
 template <class Body>
 void for_each_row(const Host& host, const SparseRows& table, Body body) {
@@ -77,11 +87,9 @@ class Panel {
 
   FASTMVA_INLINE Row times_row(Index i) const {
     const SparseRows table = centred_.table;
-    const double* const rows = rows_.row(0);
+    double* const rows = rows_.row(0);
     Row sum;
-    for_each_entry(table, i, [&](Index entry, Index column) {
-      sum.add(table.values[entry], rows + column * Padded::kStep);
-    });
+    for_each_pick(table, i, rows, [&](double value, double* row) { sum.add(value, row); });
     sum.add(-centred_.left[i], rows + table.columns * Padded::kStep);
     return sum;
   }
@@ -163,6 +171,7 @@ void sparse_gram(const Host& host, const SparseCentred& centred, double* out) {
         part.row(size)[column] += x * left;
       });
       part.row(size)[size] += left * left;
+      if (table.starts[i + 1] - start > 256) team.checkpoint();
     }
   });
   const double *sums = total.row(size), *right = centred.right;
@@ -202,9 +211,7 @@ void sparse_gram_times(const Host& host, const SparseCentred& centred, const Tab
       for (Index i = first; i < last; ++i) scores[i - first] = panel.times_row(i);
       for (Index i = first; i < last; ++i) {
         const Panel::Row score = scores[i - first];
-        for_each_entry(table, i, [&](Index entry, Index column) {
-          score.add_to(table.values[entry], rows + column * Padded::kStep);
-        });
+        for_each_pick(table, i, rows, [&](double value, double* row) { score.add_to(value, row); });
         score.add_to(centred.left[i], rows + table.columns * Padded::kStep);
       }
     };

@@ -76,13 +76,15 @@ class Stripes {
   template <class Body, class Merge>
   const Padded& fold(Team& team, double cycles, Body body, Merge merge) {
     const Index count = parts_.size();
+    const Index bands_per_check = cycles * kBand < Team::kBriefCycles * items_ ? 64 : 1;
     team.run(count, cycles, [&](Index stripe, int worker) {
       parts_[stripe] = Padded(rows_, columns_);
+      Index bands = 0;
       const Index run = in_runs_ ? round_up(divide_up(items_, count), kBand) : kBand;
       const Index end = in_runs_ ? min(items_, (stripe + 1) * run) : items_;
       for (Index first = stripe * run; first < end; first += in_runs_ ? kBand : count * kBand) {
         body(first, min(items_, first + kBand), parts_[stripe], worker);
-        team.checkpoint();
+        if (++bands % bands_per_check == 0) team.checkpoint();
       }
     });
     for (Index stripe = 1; stripe < count; ++stripe) merge(parts_[0], parts_[stripe]);

@@ -44,14 +44,16 @@ void fill(const Centred& centred, Index first, Index last, Padded& strip) {
   double* const top = strip.row(0);
   const Index stride = strip.stride();
   if (table.across == 1) {
-    // Long rows are taken a few at a time: few enough to be prefetched.
+    // Long rows are taken a few at a time, while the next few are fetched.
     const Index streams = table.columns > 32 ? 8 : last - first;
     for (Index from = first; from < last; from += streams)
       for (Index column = 0; column < table.columns; column += kLanes) {
         const Centring centre(centred, column);
-        for (Index i = from; i < min(last, from + streams); ++i)
-          store(top + (i - first) * stride + column,
-                centre(read(values + i * table.down + column, end)));
+        for (Index i = from; i < min(last, from + streams); ++i) {
+          const T* const at = values + i * table.down + column;
+          prefetch(at + streams * table.down);
+          store(top + (i - first) * stride + column, centre(read(at, end)));
+        }
       }
     return;
   }
@@ -60,8 +62,11 @@ void fill(const Centred& centred, Index first, Index last, Padded& strip) {
     for (Index i = first; i < last; i += kLanes) {
       Vec square[kLanes];
       FASTMVA_UNROLL
-      for (int k = 0; k < kLanes; ++k)
-        square[k] = read(values + min(column + k, table.columns - 1) * table.across + i, end);
+      for (int k = 0; k < kLanes; ++k) {
+        const T* const at = values + min(column + k, table.columns - 1) * table.across + i;
+        prefetch(at + (last - first));
+        square[k] = read(at, end);
+      }
       transpose(square);
       FASTMVA_UNROLL
       for (int k = 0; k < kLanes; ++k)
@@ -100,12 +105,14 @@ void product_tile(const Factor& a, const Padded& b, Padded& c, Index top, Index 
 template <bool Adds>
 void product(const Factor& a, const Padded& b, Padded& c, bool upper) {
   const Index right = round_up(b.width(), kLanes);
-  for (Index top = 0; top < a.rows; top += kRows) {
-    Index left = upper ? top / kLanes * kLanes : 0;
-    for (; left + kMostVectors * kLanes <= right; left += kMostVectors * kLanes)
-      product_tile<kMostVectors, Adds>(a, b, c, top, left);
-    if (right - left == 2 * kLanes) product_tile<2, Adds>(a, b, c, top, left);
-    if (right - left == kLanes) product_tile<1, Adds>(a, b, c, top, left);
+  for (Index left = 0; left < right; left += kMostVectors * kLanes) {
+    const Index end = min(right, left + kMostVectors * kLanes);
+    for (Index top = 0; top < (upper ? min(a.rows, end) : a.rows); top += kRows) {
+      const Index from = upper ? max(left, top / kLanes * kLanes) : left;
+      if (end - from == 3 * kLanes) product_tile<3, Adds>(a, b, c, top, from);
+      if (end - from == 2 * kLanes) product_tile<2, Adds>(a, b, c, top, from);
+      if (end - from == kLanes) product_tile<1, Adds>(a, b, c, top, from);
+    }
   }
 }
 

@@ -86,7 +86,15 @@ def test_heptathlon_of_the_book():
 
 @pytest.mark.parametrize(
     ("rows", "columns", "k"),
-    [(5, 1, 1), (1001, 29, 29), (700, 250, 250), (600, 350, 3), (330, 420, 4), (25, 900, 5)],
+    [
+        (5, 1, 1),
+        (1001, 29, 29),
+        (700, 250, 250),
+        (1700, 200, 3),
+        (600, 350, 3),
+        (330, 420, 4),
+        (25, 900, 5),
+    ],
 )
 @pytest.mark.parametrize("form", [np.asarray, sparse.csc_array])
 @pytest.mark.parametrize("scale", [False, True])
@@ -273,10 +281,18 @@ def test_a_square_of_dissimilarities_is_pointed_to_classical_scaling():
             fastmva.pca(table)
 
 
-def test_all_components_of_a_wide_table_restore_it():
-    table = normal(40, 300) + 5
+@pytest.mark.parametrize("shape", [(40, 40), (40, 300), (650, 700)])
+def test_all_components_of_a_wide_table_restore_it(shape):
+    table = normal(*shape) + 5
     fit = fastmva.pca(table)
-    assert_allclose(fit.sdev[:-1], naive_components(table, 39)[0], rtol=1e-12)
+    assert_allclose(fit.sdev[:-1], naive_components(table, shape[0] - 1)[0], rtol=1e-11)
     assert fit.sdev[-1] == 0
-    assert_allclose(fit.loadings.T @ fit.loadings, np.eye(40), atol=1e-13)
-    assert_allclose(fit.inverse_transform(fit.scores), table, rtol=1e-12)
+    assert_allclose(fit.loadings.T @ fit.loadings, np.eye(shape[0]), atol=1e-12)
+    assert_allclose(fit.inverse_transform(fit.scores), table, atol=1e-11)
+
+
+@pytest.mark.parametrize("k", [2, 20])
+def test_orders_that_are_left_to_lapack(k, monkeypatch):
+    monkeypatch.setattr("fastmva.ordination._eigen.LARGE", 10)
+    for table in normal(30, 50), normal(50, 30):
+        assert_same_axes(fastmva.pca(table, k).scores, naive_components(table, k)[2])

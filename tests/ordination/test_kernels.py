@@ -1,4 +1,4 @@
-"""The eigensolver and the products, at the edges of their vectors, bands and stripes."""
+"""The solvers and the products, at the edges of their vectors, bands and stripes."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import linalg, sparse
 
 import fastmva
-from fastmva.ordination._eigen import dense_eigenpairs
+from fastmva._native.ordination import singular_triples
+from fastmva.ordination._eigen import BLOCKS, dense_eigenpairs, lanczos
 from fastmva.ordination._matrices import SparseMatrix
 from tests.support.axes import normal
 
@@ -45,15 +46,27 @@ MATRICES = {
 
 @pytest.mark.parametrize("kind", MATRICES)
 def test_eigenpairs_match_lapack(kind):
-    for size in (1, 2, 3, 8, 9, 21, 70):
+    for size in (1, 2, 3, 8, 9, 21, 70, 131):
         matrix = MATRICES[kind](size)
         expected = linalg.eigvalsh(matrix)[::-1]
         rounding = 3e-14 * np.abs(expected).max()
-        for k in {1, (size + 1) // 2, size}:
+        for k in {1, min(size, 4), (size + 1) // 2, size}:
             values, vectors = dense_eigenpairs(matrix, k)
             assert_allclose(values, expected[:k], rtol=0, atol=rounding)
             assert_allclose(matrix @ vectors, vectors * values, rtol=0, atol=rounding)
             assert_allclose(vectors.T @ vectors, np.eye(k), atol=3e-14)
+
+
+@pytest.mark.parametrize("kind", MATRICES)
+def test_singular_triples_match_lapack(kind):
+    for size in (1, 2, 3, 8, 9, 21, 70):
+        matrix = MATRICES[kind](size) @ np.linalg.qr(normal(size, size, seed=1))[0]
+        expected = linalg.svdvals(matrix)
+        left, values, right = singular_triples(matrix)
+        assert_allclose(np.sort(values)[::-1], expected, rtol=0, atol=3e-14 * expected[0])
+        assert_allclose(left * values @ right, matrix, rtol=0, atol=3e-14 * expected[0])
+        for vectors in left, right:
+            assert_allclose(vectors.T @ vectors, np.eye(size), atol=3e-14)
 
 
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
@@ -95,4 +108,20 @@ def test_a_column_outside_a_sparse_table_is_refused(column):
     table = sparse.csr_array(np.eye(3))
     table.indices[1] = column
     with pytest.raises(ValueError, match="malformed"):
-        fastmva.pca(table)
+        SparseMatrix(table, np.ones(3), np.ones(3)).gram()
+    for method in fastmva.pca, fastmva.correspondence:
+        with pytest.raises(ValueError, match="ind"):
+            method(table)
+
+
+def test_iteration_restarts_on_a_flat_spectrum():
+    values, products = np.linspace(1, 0, 400), []
+
+    def multiply(block):
+        products.append(block)
+        return values[:, None] * block
+
+    found = lanczos(multiply, len(values), 3, width=8, steps=200)
+    assert len(products) > 2 * BLOCKS
+    assert_allclose(found.values, values[:3], rtol=1e-13)
+    assert_allclose(np.abs(found.vectors), np.eye(400, 3), atol=1e-7)

@@ -18,6 +18,8 @@ COUNTS = Target("correspondence", worst=3)
 SPARSE = Target("sparse tables, in memory proportional to their entries")
 EXACT = Target("classical_mds against an exact solver", worst=30)
 APPROXIMATE = Target("classical_mds against an approximate solver", worst=1)
+SHAPES = Target("pca, other shapes and layouts", worst=2)
+FITS = Target("procrustes", worst=2)
 OTHERS = Target("other ordinations")
 
 
@@ -126,6 +128,20 @@ def classical(name: str, target: Target, method: str, make: Any) -> Workload:
     )
 
 
+def by_cityblock(table: np.ndarray) -> Any:
+    return fastmva.classical_mds(table, metric="cityblock")
+
+
+def transform(name: str, fit: Any, make: Any, *shape: Any) -> Workload:
+    """Places the rows of the table that was fitted."""
+    return Workload(
+        name,
+        OTHERS,
+        lambda: (fit(table := make(*shape)), table),
+        lambda fitted, table: fitted.transform(table),
+    )
+
+
 WORKLOADS = [
     Workload(
         "pca/200000x100",
@@ -138,6 +154,28 @@ WORKLOADS = [
     against_truth("pca/5000x5000/k10", TRUNCATED, lambda: with_truth(low_rank(5000), 10), 10),
     Workload(
         "pca/150x4", SMALL, lambda: (tall(150, 4),), variances, {"scikit-learn": sklearn_variances}
+    ),
+    *(
+        Workload(f"pca/{name}", SHAPES, make, variances, {"scikit-learn": sklearn_variances})
+        for name, make in {
+            "200000x12": lambda: (tall(200_000, 12),),
+            "200000x12/Fortran": lambda: (np.asfortranarray(tall(200_000, 12)),),
+            "sparse/20000x300/k2": lambda: (sparse_counts(20_000, 300, 9, 3), 2),
+        }.items()
+    ),
+    Workload(
+        "pca/500x5000",
+        SHAPES,
+        lambda: (tall(500, 5000),),
+        lambda table: variances(table)[:-1],  # the last is 0
+        {"scikit-learn": lambda table: sklearn_variances(table)[:-1]},
+    ),
+    transform("pca/transform/200000x100", fastmva.pca, tall, 200_000, 100),
+    Workload(
+        "pca/inverse_transform/200000x100",
+        OTHERS,
+        lambda: (fastmva.pca(tall(200_000, 100), 10),),
+        lambda fit: fit.inverse_transform(fit.scores),
     ),
     Workload(
         "pca/sparse/100000x20000",
@@ -173,6 +211,9 @@ WORKLOADS = [
         {"SciPy": arpack_inertias},
         peak_memory=200e6,
     ),
+    transform(
+        "correspondence/transform/5000x1000", fastmva.correspondence, counts, 5000, 1000, 0.3
+    ),
     Workload(
         "multiple_correspondence/20000x16",
         OTHERS,
@@ -184,6 +225,23 @@ WORKLOADS = [
     classical("satellite", EXACT, "eigh", lambda: bray_curtis(5000)),
     classical("satellite", APPROXIMATE, "fsvd", lambda: bray_curtis(5000)),
     classical("blobs", APPROXIMATE, "fsvd", lambda: fastmva.pdist(blobs(5000, 10), "cityblock")),
+    transform("classical_mds/transform/2000", by_cityblock, blobs, 2000, 10),
+    Workload(
+        "classical_mds/spectrum/1000",
+        OTHERS,
+        lambda: (by_cityblock(blobs(1000, 10)),),
+        lambda fit: fit.spectrum(),
+    ),
+    *(
+        Workload(
+            f"procrustes/{rows}x{columns}",
+            FITS,
+            lambda shape=(rows, columns): (noise(*shape), blobs(*shape)),
+            lambda x, y: fastmva.procrustes(x, y, symmetric=True).rss,
+            {"SciPy": lambda x, y: peer("scipy.spatial").procrustes(x, y)[2]},
+        )
+        for rows, columns in [(100_000, 12), (2000, 180)]
+    ),
     Workload(
         "procrustes/1000x3/999 permutations",
         OTHERS,
