@@ -65,7 +65,9 @@ class Variation:
 
 def mostly_zeros(rng: np.random.Generator, rows: int) -> np.ndarray:
     table = groups(rng, rows, 300)
-    return np.where(table >= np.quantile(table, 0.97, axis=1, keepdims=True), table, 0)
+    is_kept = table >= np.quantile(table, 0.97, axis=1, keepdims=True)
+    is_kept[np.arange(300) % rows, np.arange(300)] = True  # so that no column is constant
+    return np.where(is_kept, table, 0)
 
 
 def variations(usual: int) -> Iterator[Variation]:

@@ -44,7 +44,7 @@ cdef extern from "distance/api.h" namespace "fastmva" nogil:
 
     ctypedef struct Steps:
         RowForm form
-        boolean to_cosine
+        boolean to_cosine, from_one
 
     ctypedef struct RowTransform:
         RowForm form

@@ -26,6 +26,7 @@ class Metric:
         form: str = "as given",
         to_cosine: bool = False,
         root: Floats | None = None,
+        from_one: bool = False,
     ) -> None: ...
 
 class Source:

@@ -23,7 +23,7 @@ cdef object empty = np.empty, ndarray = np.ndarray, FLOAT64 = np.dtype(np.float6
 # A larger result is checked against free memory.
 cdef Index MOST_PLAIN_PAIRS = 1_000_000
 # Larger tables of truth values are not worth turning into float64.
-cdef Index MOST_TRUTHS = 32768
+cdef Index MOST_TRUTHS = 4096
 # More rows repay being multiplied by a metric's root beforehand.
 cdef Index MOST_UNWHITENED = 64
 cdef dict FORMS = {
@@ -42,7 +42,7 @@ cdef class Metric:
     """A metric's kernel, by name, and its parameters.
 
     With `sparse`, a CSR array in canonical form, a table is a column of its row numbers.
-    Only `pdist` and `cdist` heed `form` and `to_cosine`.
+    Only `pdist` and `cdist` heed `form`, `to_cosine` and `from_one`.
     """
 
     def __cinit__(
@@ -54,12 +54,13 @@ cdef class Metric:
         form="as given",
         bint to_cosine=False,
         root=None,
+        bint from_one=False,
     ):
         self.name, self.encoded_name, self.weights, self.root = name, name.encode(), weights, root
         self.spec = MetricSpec(
             self.encoded_name, p, doubles(weights, -1), False, NULL, doubles(root, -1)
         )
-        self.steps = Steps(<RowForm><int>FORMS[form], to_cosine)
+        self.steps = Steps(<RowForm><int>FORMS[form], to_cosine, from_one)
         if sparse is not None:
             self.sparse_arrays = view_sparse(sparse, &self.sparse)
             self.spec.sparse = &self.sparse
@@ -107,7 +108,7 @@ cdef Table as_table(values, Metric metric) except *:
 
 def pdist(Source source not None, out):
     cdef Matrix condensed = as_matrix(out, source.size, True)
-    cdef Steps steps = Steps(RowForm.kAsGiven, False)
+    cdef Steps steps = Steps(RowForm.kAsGiven, False, False)
     if source.metric is not None:
         steps = source.metric.steps
     cdef bint finite

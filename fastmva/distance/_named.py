@@ -20,6 +20,8 @@ from fastmva.distance._writing import read_input, write_distances
 
 #: Metrics that are 1 minus a similarity.
 COMPLEMENTS = ("correlation", "cosine", "spearman", "tanimoto", "czekanowski", "gower")
+#: With fewer columns, measuring each pair twice costs less than mirroring a triangle.
+FEW = 48
 
 
 def dissimilarity(
@@ -92,8 +94,11 @@ def similarity(table: Any, coefficient: str, *, between: str = "rows", **options
     items, purpose = _orient(read_rows(table, "table", name, options), between, name, options)
     if name not in COMPLEMENTS:
         return write_distances([items, items], name, options, purpose._replace(is_similarity=True))
+    purpose, (rows, columns) = purpose._replace(from_one=True), items.values.shape
+    if rows > 1 and name in ("cosine", "correlation") and is_dense(items.values) and columns < FEW:
+        return write_distances([items, items], name, options, purpose)
     square = squareform(write_distances([items], name, options, purpose))
-    np.subtract(1, square, out=square)
+    np.fill_diagonal(square, 1)
     return square
 
 

@@ -40,6 +40,8 @@ class Purpose(NamedTuple):
     item: str = "row"
     #: Binary coefficients are then s, not 1 - s.
     is_similarity: bool = False
+    #: Entries are then written as 1 - d.
+    from_one: bool = False
 
 
 @dataclass(slots=True)
@@ -111,12 +113,12 @@ class Request:
         root: Floats | None = None,
     ) -> Prepared:
         """The named kernel, in its sparse variant if need be."""
+        steps = "as given", to_cosine, root, self.purpose.from_one
         if self.is_dense:
-            metric = native.Metric(name, p, weights, None, "as given", to_cosine, root)
-            return Prepared(metric, tables)
+            return Prepared(native.Metric(name, p, weights, None, *steps), tables)
         rows = stack(tables)
         rows.sort_indices()
-        metric = native.Metric(f"sparse {name}", p, weights, rows, "as given", to_cosine, root)
+        metric = native.Metric(f"sparse {name}", p, weights, rows, *steps)
         numbers = np.arange(rows.shape[0], dtype=np.float64)[:, None]
         return Prepared(
             metric, np.split(numbers, np.cumsum([t.shape[0] for t in tables[:-1]], dtype=int))

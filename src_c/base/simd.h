@@ -348,4 +348,14 @@ FASTMVA_INLINE void transpose(Vec (&square)[kLanes]) {
   if constexpr (2 * Run < kLanes) transpose<2 * Run>(square);
 }
 
+// From one square of kLanes rows in memory to another.
+FASTMVA_INLINE void transpose(const double* from, Index from_stride, double* to, Index to_stride) {
+  Vec square[kLanes];
+  FASTMVA_UNROLL
+  for (int lane = 0; lane < kLanes; ++lane) square[lane] = load(from + lane * from_stride);
+  transpose(square);
+  FASTMVA_UNROLL
+  for (int lane = 0; lane < kLanes; ++lane) store(to + lane * to_stride, square[lane]);
+}
+
 }  // namespace fastmva

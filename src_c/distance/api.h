@@ -80,6 +80,7 @@ constexpr Index columns_in_form(RowForm form, Index columns) {
 struct Steps {
   RowForm form;
   bool to_cosine;  // halve squared distances between unit rows, and cap them at 2
+  bool from_one;   // and then take them from 1
 };
 
 struct RowTransform {

@@ -18,7 +18,7 @@ bool suits_inner_products(const Table& a, const Table& b, const MetricSpec& metr
   const std::string_view name = metric.name;
   const bool repays_packing = min(a.rows, b.rows) >= 32 && a.rows * b.rows >= 200 * 200;
   return (name == "euclidean" || name == "sqeuclidean") && !metric.weights && !metric.in_order &&
-         repays_packing && a.columns >= kScreenedTable && is_moderate(a) && is_moderate(b);
+         repays_packing && a.columns >= kScreenedTable && are_moderate(a, b);
 }
 
 EuclideanObservations::EuclideanObservations(const Table& a, const Table& b,

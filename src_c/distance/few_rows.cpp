@@ -68,7 +68,7 @@ bool measure_few_rows(const Table& a, const Table& b, const MetricSpec& metric, 
   // Guarding the range gives the same entries, and costs less than a look at all of `b`.
   const bool is_small = b.rows <= Measure::kWidth && form <= RowForm::kFinite;
   const auto measure = make_measure(metric.name, metric.p, {a.columns, metric.weights},
-                                    is_small && is_moderate(a) && is_moderate(b));
+                                    is_small && are_moderate(a, b));
   const double* rows[kFewRows];
   for (Index r = 0; r < a.rows; ++r) rows[r] = a.row(r);
   const Index cells = Measure::kWidth * a.columns;

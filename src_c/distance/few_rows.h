@@ -2,6 +2,7 @@
 // while it is in the cache, so the table is read once and never copied.
 #pragma once
 
+#include "base/team.h"
 #include "distance/measure.h"
 #include "distance/output.h"
 

@@ -1,23 +1,8 @@
 #include "distance/inner_products.h"
 
+#include "distance/centre.h"
+
 namespace fastmva {
-
-namespace {
-
-// Each column's median over a few evenly spaced rows.
-std::vector<double> central_values(const Table& table) {
-  constexpr Index kSample = 31;
-  std::vector<double> centre(table.columns);
-  for (Index k = 0; k < table.columns; ++k) {
-    double sample[kSample];
-    for (Index s = 0; s < kSample; ++s) sample[s] = table.row(s * table.rows / kSample)[k];
-    std::nth_element(sample, sample + kSample / 2, sample + kSample);
-    centre[k] = sample[kSample / 2];
-  }
-  return centre;
-}
-
-}  // namespace
 
 double farthest_from(const double* centre, const Table& table, const double* factors) {
   Vec farthest{};
@@ -34,7 +19,9 @@ template <class T>
 InnerProducts<T>::InnerProducts(const Points& a, const Points& b, Team& team)
     : a_(a),
       columns_(b.table.columns),
-      centre_(central_values(b.table)),
+      centre_(central_values(
+          b.table.rows, columns_,
+          [&](Index i, Index k) { return load_first(b.table.row(i) + k, columns_ - k); })),
       factors_(columns_, 1),
       panels_(round_up(b.count, kWidth) * columns_),
       norms_(round_up(b.count, kWidth)) {
@@ -59,9 +46,15 @@ InnerProducts<T>::InnerProducts(const Points& a, const Points& b, Team& team)
     const Index first = panel * kWidth;
     for (Index lane = 0; lane < kWidth; ++lane)
       norms_[first + lane] = shift(b[min(first + lane, b.count - 1)], shifted + lane * columns_);
-    for (Index k = 0; k < columns_; ++k)
+    T* to = &panels_[first * columns_];
+    Index k = 0;
+    if constexpr (!kIsScreen)
+      for (; k + kLanes <= columns_; k += kLanes)
+        for (Index lane = 0; lane < kWidth; lane += kLanes)
+          transpose(shifted + lane * columns_ + k, columns_, to + k * kWidth + lane, kWidth);
+    for (; k < columns_; ++k)
       for (Index lane = 0; lane < kWidth; ++lane)
-        panels_[first * columns_ + k * kWidth + lane] = shifted[lane * columns_ + k];
+        to[k * kWidth + lane] = shifted[lane * columns_ + k];
   });
 }
 

@@ -38,6 +38,8 @@ class InnerProducts {
   static constexpr int kRows = 6, kVectors = kRegisters / 8, kWidth = kVectors * kLanesOf<T>;
   // Sums restart after this many columns, which keeps the bound on their error low.
   static constexpr Index kDepth = 256;
+  // A tile's rows and one panel stay in the second cache over this many columns.
+  static constexpr Index kSlice = 3 * kDepth * sizeof(double) / sizeof(T);
   static constexpr Index kSiftedWidth = 256;  // that of the sources' tiles
 
  public:
@@ -126,7 +128,7 @@ class InnerProducts {
   void read_row(const T* shifted, T norm, Index left, Index right, Use use) const {
     for (Index column = left; column < right; column += kWidth) {
       V products[kVectors];
-      multiply<1>(shifted, column, 0, products);
+      multiply<1>(shifted, column, 0, columns_, 0, products);
       expand(products, norm, column, use);
     }
   }
@@ -148,28 +150,41 @@ class InnerProducts {
   FASTMVA_INLINE void for_each_block(Items rows, Index left, Index right, Tile& tile,
                                      Use use) const {
     const Index count = round_up(rows.size(), kRows);
-    T* shifted = tile.scratch<T>(count * columns_ + kLanes);
-    T norms[Tile::kMaxRows];
+    const Index unfinished = columns_ > kSlice ? count * round_up(right - left, kWidth) : 0;
+    T* parts = tile.scratch<T>(unfinished + count * columns_ + kLanes);
+    T *shifted = parts + unfinished, norms[Tile::kMaxRows];
     for (Index r = 0; r < count; ++r)
       norms[r] = shift(a_[rows[min(r, rows.size() - 1)]], shifted + r * columns_);
-    for (Index column = left; column < right; column += kWidth)
-      for (Index first = 0; first < count; first += kRows) {
-        V products[kRows * kVectors];
-        multiply<kRows>(shifted + first * columns_, column, first * kWidth / Tile::kMaxRows,
-                        products);
-        use(products, norms + first, first, column);
-      }
+    for (Index from = 0; from < columns_; from += kSlice) {
+      const Index to = min(columns_, from + kSlice);
+      T* part = parts;
+      for (Index column = left; column < right; column += kWidth)
+        for (Index first = 0; first < count; first += kRows, part += kRows * kWidth) {
+          V products[kRows * kVectors];
+          if (from > 0) std::memcpy(products, part, sizeof products);
+          multiply<kRows>(shifted + first * columns_, column, from, to,
+                          first * kWidth / Tile::kMaxRows, products);
+          if (to < columns_) {
+            std::memcpy(part, products, sizeof products);
+          } else {
+            use(products, norms + first, first, column);
+          }
+        }
+    }
   }
 
-  // Each call also prefetches its share of the next panel, which starts at `ahead` of kWidth.
+  // Adds the terms of columns [from, to). Each call also prefetches its share of the next panel,
+  // which starts at `ahead` of kWidth.
   template <int Rows>
-  FASTMVA_INLINE void multiply(const T* rows, Index column, Index ahead, V* products) const {
+  FASTMVA_INLINE void multiply(const T* rows, Index column, Index from, Index to, Index ahead,
+                               V* products) const {
+    constexpr Index kShare = divide_up(kWidth * kRows, Tile::kMaxRows);
     const T* panel = &panels_[column * columns_];
-    const T* next = panel + (kWidth + ahead) * columns_;
-    for (Index start = 0; start < columns_; start += kDepth) {
+    const T* next = panel + kWidth * (columns_ + from) + ahead * (to - from) - from * kShare;
+    for (Index start = from; start < to; start += kDepth) {
       V sums[Rows * kVectors] = {};
-      for (Index k = start; k < min(columns_, start + kDepth); ++k) {
-        if (Rows > 1) prefetch(next + k * divide_up(kWidth * kRows, Tile::kMaxRows));
+      for (Index k = start; k < min(to, start + kDepth); ++k) {
+        if (Rows > 1) prefetch(next + k * kShare);
         FASTMVA_UNROLL
         for (int s = 0; s < Rows * kVectors; ++s) {
           const V right = load(panel + k * kWidth + s % kVectors * kLanesOf<T>);

@@ -209,5 +209,8 @@ std::unique_ptr<Measure> make_measure(std::string_view name, double p, Columns c
 
 // Whether differences of these values can be raised to small powers without overflow or underflow.
 bool is_moderate(const Table& table);
+inline bool are_moderate(const Table& a, const Table& b) {
+  return is_moderate(a) && ((b.values == a.values && b.rows <= a.rows) || is_moderate(b));
+}
 
 }  // namespace fastmva

@@ -24,9 +24,7 @@ bool is_moderate(const Table& table) {
 std::unique_ptr<Measure> make_measure(const MetricSpec& spec, const Table& a, const Table& b) {
   if (spec.root) return make_mahalanobis_measure(spec, a);
   if (spec.sparse) return make_sparse_measure(spec);
-  const bool b_is_in_a = b.values == a.values && b.rows <= a.rows;
-  const bool moderate = is_moderate(a) && (b_is_in_a || is_moderate(b));
-  return make_measure(spec.name, spec.p, {a.columns, spec.weights}, moderate);
+  return make_measure(spec.name, spec.p, {a.columns, spec.weights}, are_moderate(a, b));
 }
 
 std::unique_ptr<Measure> make_measure(std::string_view name, double p, Columns columns,

@@ -4,15 +4,15 @@
 #include <atomic>
 
 #include "base/simd.h"
-#include "base/team.h"
+#include "distance/api.h"
 
 namespace fastmva {
 
 // An array of float64 or float32 that notes whether all it is given is finite.
 class Output {
  public:
-  Output(void* values, bool is_float32, bool to_cosine = false)
-      : values_(values), is_float32_(is_float32), to_cosine_(to_cosine) {}
+  Output(void* values, bool is_float32, Steps steps = {})
+      : values_(values), is_float32_(is_float32), steps_(steps) {}
 
   void write(Index offset, const double* from, Index count) {
     const bool finite = is_float32_ ? copy(from, count, static_cast<float*>(values_) + offset)
@@ -25,11 +25,14 @@ class Output {
   template <class T>
   bool copy(const double* from, Index count, T* to) const {
     const Vec limit = splat(std::is_same_v<T, float> ? 0x1.ffffffp127 : kInfinity);
-    const Vec factor = splat(to_cosine_ ? 0.5 : 1), cap = splat(to_cosine_ ? 2 : kInfinity);
+    const Vec factor = splat(steps_.to_cosine ? 0.5 : 1),
+              cap = splat(steps_.to_cosine ? 2 : kInfinity);
+    const bool from_one = steps_.from_one;
     unsigned finite = (1u << kLanes) - 1;
     const auto finish = [&](Vec entries) {
       finite &= lanes_below(entries, limit);
-      return convert<T>(min(cap, factor * entries));
+      entries = min(cap, factor * entries);
+      return convert<T>(from_one ? 1.0 - entries : entries);
     };
     Index k = 0;
     for (; k + kLanes <= count; k += kLanes) store(to + k, finish(load(from + k)));
@@ -43,7 +46,8 @@ class Output {
   }
 
   void* values_;
-  bool is_float32_, to_cosine_;
+  bool is_float32_;
+  Steps steps_;
   std::atomic<bool> all_finite_{true};
 };
 

@@ -75,7 +75,7 @@ bool pdist(const Host& host, const SourceSpec& spec, Steps steps, const Matrix& 
   if (!rows.is_valid) return false;
   const auto source =
       make_source({spec.matrix, rows.table, for_form(spec.metric, steps.form, spec.table)}, team);
-  Output output(condensed.values, condensed.is_float32, steps.to_cosine);
+  Output output(condensed.values, condensed.is_float32, steps);
   team.set_progress(0, 1);
   return write_triangle(*source, team, output);
 }
@@ -86,7 +86,7 @@ bool cdist(const Host& host, const Table& a, const Table& b, const MetricSpec& m
   const double cycles = (a.rows + 4.0) * b.rows * cycles_per_pair(a, metric);
   Team team(host, cycles);
   const MetricSpec kernel = for_form(metric, steps.form, a);
-  Output output(out, is_float32, steps.to_cosine);
+  Output output(out, is_float32, steps);
   const bool is_few = a.rows <= kFewRows && !metric.sparse && !metric.root;
   const RowForm late_form = is_few && steps.form != RowForm::kBits ? steps.form : RowForm::kAsGiven;
   const FormedTable rows(a, steps.form, team);

@@ -9,6 +9,23 @@ namespace {
 // Columns are walked in blocks of this many, so that each cache line is fetched once.
 constexpr Index kBlock = 64;
 
+// Eight values from column i on, of each of the first eight `rows`, become eight rows at `out`.
+// The next eight rows, and the next lines of the output, are sent for.
+FASTMVA_INLINE void mirror(const std::uint64_t* const* rows, Index i, std::uint64_t* out,
+                           Index stride) {
+  for (int k = 0; k < 8; ++k) prefetch_far(rows[8 + k] + i), prefetch_far(out + k * stride + 16);
+  for (int top = 0; top < 8; top += kLanes)
+    for (int left = 0; left < 8; left += kLanes) {
+      Vec square[kLanes];
+      FASTMVA_UNROLL
+      for (int k = 0; k < kLanes; ++k) square[k] = bit_cast<Vec>(load(rows[left + k] + i + top));
+      transpose(square);
+      FASTMVA_UNROLL
+      for (int k = 0; k < kLanes; ++k)
+        store(out + (top + k) * stride + left, bit_cast<Vector<std::uint64_t>>(square[k]));
+    }
+}
+
 template <class T>
 void expand_as(Team& team, const void* from, Index size, void* to) {
   const T* condensed = static_cast<const T*>(from);
@@ -25,6 +42,10 @@ void expand_as(Team& team, const void* from, Index size, void* to) {
       for (Index k = 0; k < 2 * kLine; ++k)
         above[k] = condensed + condensed_row(size, min(left + k, size - 1));
       for (Index i = max(first, left); i < last; ++i) {
+        if constexpr (sizeof(T) == sizeof(double))
+          for (; i >= left + kLine && i + kLine <= last; i += kLine)
+            mirror(above, i, square + i * size + left, size);
+        if (i == last) break;
         prefetch_far(above[kLine + i % kLine] + i);
         T* out = square + i * size + left;
         if (i - left < kLine) {

@@ -1,9 +1,8 @@
 #include "hierarchy/agglomerate.h"
 
-#include "distance/pairwise.h"
-#include "distance/stored.h"
 #include "hierarchy/linkage/by_summaries.h"
 #include "hierarchy/linkage/levels.h"
+#include "hierarchy/linkage/own_matrix.h"
 #include "hierarchy/linkage/rescaled.h"
 #include "hierarchy/neighbours/tree_shortlists.h"
 #include "hierarchy/routes.h"
@@ -79,12 +78,19 @@ class Agglomeration {
 
   void span() {
     Job job = make_job(0, false);
-    job.record(spanning_edges(job.limit), units_);
+    job.record(spanning_edges(job), units_);
     keep(job, 0);
   }
 
-  Merges spanning_edges(double limit) {
-    if (route_ == Route::kPrim) return prim(source_->size() <= kSmall ? stored() : *source_, team_);
+  Merges spanning_edges(Job& job) {
+    const double limit = job.limit;
+    if (route_ == Route::kPrim) {
+      const bool fits =
+          bytes_of_matrix(source_->size()) <= min(job.memory.room(), bytes_of_matrix(kSmall));
+      OwnMatrix matrix;
+      return source_->is_computed() && fits ? prim(*matrix.store(*source_, job), team_)
+                                            : prim(*source_, team_);
+    }
     if (route_ == Route::kBoruvkaOnShortlists)
       return span_by_shortlists(source_of_units(), limit, team_);
     const auto metric = tree_metric(spec_);
@@ -147,14 +153,6 @@ class Agglomeration {
     return *derived_;
   }
 
-  const Source& stored() {
-    if (!source_->is_computed()) return *source_;
-    matrix_ = Buffer<double>(pairs_among(source_->size()));
-    const Matrix matrix{matrix_.data(), source_->size(), false, false};
-    write_condensed(*source_, team_, matrix);
-    return *(derived_ = make_stored_source(matrix));
-  }
-
   Job make_job(int exponent, bool on_squares) {
     const double limit = std::ldexp(options_.up_to, exponent);
     return {{method_, options_.beta, on_squares},
@@ -184,7 +182,6 @@ class Agglomeration {
   bool are_units_sorted_ = false;
   std::unique_ptr<Source> source_, derived_;
 
-  Buffer<double> matrix_;
   Units units_{0};
   Merges merges_;
 };

@@ -20,7 +20,8 @@ LinkageOutcome linkage(const Host& host, const SourceSpec& spec, const LinkageOp
 
 void mst(const Host& host, const SourceSpec& spec, Index* edges, double* lengths) {
   Team team(host, cycles_per_sweep(spec));
-  for (const Merge& edge : agglomerate(spec, {"single", 0, kInfinity, false, 0, 0}, team)) {
+  for (const Merge& edge :
+       agglomerate(spec, {"single", 0, kInfinity, false, kInfinity, kInfinity}, team)) {
     *edges++ = min(edge.a, edge.b);
     *edges++ = max(edge.a, edge.b);
     *lengths++ = edge.height;

@@ -20,6 +20,17 @@ REAL = [
     *("euclidean", "sqeuclidean", "cityblock", "chebyshev", "canberra", "braycurtis", "hamming"),
     *("cosine", "correlation", "seuclidean", "mahalanobis"),
 ]
+#: SciPy lacks these. It is given the rows transformed, for the nearest metric that it has.
+BY_WAY_OF: dict[str, tuple[str, Callable[[np.ndarray], np.ndarray]]] = {
+    "czekanowski": ("braycurtis", np.asarray),
+    "chord": ("euclidean", lambda X: X / np.linalg.norm(X, axis=1, keepdims=True)),
+    "hellinger": ("euclidean", lambda X: np.sqrt(X / X.sum(axis=1, keepdims=True))),
+    "chisquare": (
+        "euclidean",
+        lambda X: X / X.sum(axis=1, keepdims=True) * np.sqrt(X.sum() / X.sum(axis=0)),
+    ),
+    "spearman": ("correlation", lambda X: peer("scipy.stats").rankdata(X, axis=1)),
+}
 #: All coefficients share one kernel. These are the ones that SciPy is quickest at.
 BINARY = ["hamming", "dice", "rogerstanimoto", "jaccard"]
 #: For other dense tables scikit-learn calls SciPy.
@@ -105,10 +116,34 @@ def real_pdist(
     )
 
 
+def blas_tanimoto(table: np.ndarray) -> np.ndarray:
+    products = table @ table.T
+    squares = products.diagonal()
+    return 1 - products / (squares[:, None] + squares - products)
+
+
+def beyond_scipy(metric: str, columns: int, target: Target) -> Workload:
+    peers: dict[str, Callable[..., Any]] = {"numpy": blas_tanimoto}
+    if metric in BY_WAY_OF:
+        name, transform = BY_WAY_OF[metric]
+        peers = {"scipy": lambda table: scipy_distance().pdist(transform(table), name)}
+        if name != "braycurtis":
+            peers["sklearn"] = lambda table: sklearn_square(name, transform(table))
+    return Workload(
+        f"pdist/{metric}/{SIZE}x{columns}",
+        target,
+        lambda: (uniform(SIZE, columns),),
+        ours("pdist", metric),
+        peers,
+        partial(same_entries, tolerance=1e-7),
+    )
+
+
 def real_valued() -> Iterator[Workload]:
     for columns, ratio in [(32, 4), (4, 1.5)]:
         target = Target(f"each real-valued metric, {columns} columns", ratio)
         yield from (real_pdist(metric, columns, target) for metric in REAL)
+        yield from (beyond_scipy(metric, columns, target) for metric in (*BY_WAY_OF, "tanimoto"))
     for p in (3, 1.5):
         yield real_pdist("minkowski", 32, Target("minkowski", 15), p=p)
     yield real_pdist("jensenshannon", 32, Target("jensenshannon", 8))
@@ -184,14 +219,16 @@ def gower() -> Iterator[Workload]:
 
 
 def small_calls() -> Iterator[Workload]:
-    def beside_scipy(name: str, make: Callable[[], tuple[Any, ...]], *arguments: Any) -> Workload:
+    def beside_scipy(
+        name: str, make: Callable[[], tuple[Any, ...]], *arguments: Any, **options: Any
+    ) -> Workload:
         call = name.partition("/")[0]
-        peers = {"scipy": scipys(call, *arguments)}
+        peers = {"scipy": scipys(call, *arguments, **options)}
         return Workload(
             name,
             Target("never slower than SciPy", 1),
             make,
-            ours(call, *arguments),
+            ours(call, *arguments, **options),
             peers,
             same_entries,
         )
@@ -200,13 +237,22 @@ def small_calls() -> Iterator[Workload]:
         table = uniform(sum(sizes), columns)
         return tuple(np.split(table < 0.5 if metric == "jaccard" else table, sizes[:-1]))
 
-    for metric in ("euclidean", "cityblock", "cosine", "seuclidean", "mahalanobis", "jaccard"):
-        yield beside_scipy(f"pdist/{metric}/10x4", partial(tables, metric, 4, 10), metric)
-        yield beside_scipy(f"cdist/{metric}/10x10x4", partial(tables, metric, 4, 10, 10), metric)
-    for metric in ("euclidean", "cityblock", "cosine", "jaccard"):
-        for columns in (4, 32):
-            make = partial(tables, metric, columns, 1, SIZE)
-            yield beside_scipy(f"cdist/{metric}/1x{SIZE}x{columns}", make, metric)
+    weights = np.arange(1.0, 5)
+    cases: list[tuple[str, dict[str, Any]]] = [
+        *((metric, {}) for metric in (*REAL, "minkowski", "jensenshannon", "jaccard")),
+        ("euclidean", {"w": weights}),
+        ("minkowski", {"w": weights, "p": 3}),
+        ("seuclidean", {"V": weights}),
+        ("mahalanobis", {"VI": np.diag(weights) + 1}),
+    ]
+    shapes = {"pdist/10x4": (4, 10), "cdist/10x10x4": (4, 10, 10)}
+    shapes |= {f"cdist/1x{SIZE}x{columns}": (columns, 1, SIZE) for columns in (4, 32)}
+    for metric, options in cases:
+        for name, shape in shapes.items():
+            if shape[0] == len(weights) or not options:
+                label = name.replace("/", f"/{'-'.join([metric, *options])}/")
+                yield beside_scipy(label, partial(tables, metric, *shape), metric, **options)
+    yield beside_scipy("cdist/lists/10x10x4", lambda: (uniform(10, 4).tolist(),) * 2)
     for size in (10, SIZE):
         yield beside_scipy(
             f"squareform/to square/{size}", lambda n=size: (fastmva.pdist(noise(n, 2)),)

@@ -1,12 +1,11 @@
 #include "hierarchy/linkage/levels.h"
 
-#include "distance/pairwise.h"
-#include "distance/stored.h"
 #include "hierarchy/linkage/chain.h"
 #include "hierarchy/linkage/closest_pair.h"
 #include "hierarchy/linkage/fold.h"
 #include "hierarchy/linkage/in_order.h"
 #include "hierarchy/linkage/live_matrix.h"
+#include "hierarchy/linkage/own_matrix.h"
 #include "hierarchy/linkage/prover.h"
 #include "hierarchy/linkage/square_matrix.h"
 
@@ -20,41 +19,6 @@ constexpr Index kFewUnits = kCachedItems;
 constexpr double kStalled = 0.85;
 // Rather than store more than this, sweep the observations again while levels shrink.
 constexpr double kLargeMatrix = 2e9;
-
-double bytes_of_matrix(Index count) { return 8.0 * pairs_among(count); }
-
-// The one matrix that a job owns. Each fold overwrites it with a smaller one.
-class OwnMatrix {
- public:
-  bool exists() const { return values_.data(); }
-
-  // Returns the source of what `write(Matrix)` leaves.
-  template <class Write>
-  std::unique_ptr<Source> refill(Index count, Job& job, Write write) {
-    if (!exists()) {
-      job.memory.require(bytes_of_matrix(count));
-      job.memory.take(bytes_of_matrix(count));
-      values_ = Buffer<double>(pairs_among(count));
-    }
-    const Matrix matrix{values_.data(), count, false, false};
-    write(matrix);
-    used_ = min(values_.size(), round_up(pairs_among(count), 8));
-    return make_stored_source(matrix);
-  }
-
-  std::unique_ptr<Source> store(const Source& source, Job& job) {
-    return refill(source.size(), job, [&](const Matrix& matrix) {
-      if (!write_condensed(source, job.team, matrix)) throw InvalidEntry();
-    });
-  }
-
-  double* spare() const { return values_.data() + used_; }
-  Index spare_size() const { return values_.size() - used_; }
-
- private:
-  Buffer<double> values_;
-  Index used_ = 0;
-};
 
 class Levels {
  public:

@@ -39,14 +39,8 @@ SquareMatrix::SquareMatrix(const Source& source, const Job& job)
       for (Index j = top; j < i; ++j) row(i)[j] = row(j)[i];
       row(i)[i] = kInfinity;
     }
-    for (Index left = top + kLanes; left < count_; left += kLanes) {
-      Vec square[kLanes];
-      FASTMVA_UNROLL
-      for (int lane = 0; lane < kLanes; ++lane) square[lane] = load(row(top + lane) + left);
-      transpose(square);
-      FASTMVA_UNROLL
-      for (int lane = 0; lane < kLanes; ++lane) store(row(left + lane) + top, square[lane]);
-    }
+    for (Index left = top + kLanes; left < count_; left += kLanes)
+      transpose(row(top) + left, stride_, row(left) + top, stride_);
   }
 }
 
