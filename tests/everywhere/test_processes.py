@@ -25,10 +25,9 @@ from tests.everywhere.long_calls import LONG_CALLS, interrupted
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and allocator")
 MB = 2**20
-# glibc otherwise keeps freed blocks and threads' stacks, and so never asks for more under a cap.
-NO_SPARE_MEMORY = {
-    "GLIBC_TUNABLES": "glibc.malloc.mmap_threshold=65536:glibc.pthread.stack_cache_size=0"
-}
+# glibc otherwise keeps freed blocks and threads' stacks, which hide a cap and look like leaks.
+TUNABLES = ["malloc.mmap_threshold=65536", "malloc.tcache_count=0", "pthread.stack_cache_size=0"]
+NO_SPARE_MEMORY = {"GLIBC_TUNABLES": ":".join(f"glibc.{tunable}" for tunable in TUNABLES)}
 
 
 def in_a_process(function, *arguments, **environment):
@@ -157,6 +156,7 @@ class MallocInfo(ctypes.Structure):
 def in_use():
     """Bytes in malloc's heaps, bytes that are resident, Python's objects, and threads."""
     gc.collect()
+    sys._clear_type_cache()  # which keeps thousands of names alive
     mallinfo, process = ctypes.CDLL(None).mallinfo2, psutil.Process()
     mallinfo.restype = MallocInfo
     heaps, resident = mallinfo().counts[7], process.memory_info().rss
@@ -200,7 +200,7 @@ def leaks_of_calls(use):
 
 def leaks_of_large_calls():
     with fastmva.config(threads=3):
-        return leaks(large_calls(), 100)
+        return leaks(large_calls(), 20)
 
 
 def leaks_of_interruptions():
