@@ -42,7 +42,7 @@ def centre_dense(table: Table, scale: Scale = False, argument: str = "table") ->
         # Its Gram matrix will be wanted, and comes from the same pass.
         gram, found = native.centre_and_cross(values)
         centring, squares = found[0, :3], found[0, 3]
-        if is_in_range(squares, scale):
+        if _is_in_range(squares, scale):
             centred = CentredTable(DenseMatrix(values, centring, gram), centring, squares)
             if scale:
                 centred.divide(spreads := np.sqrt(squares / (rows - 1)))
@@ -59,7 +59,7 @@ def centre_by_summary(table: Table, scale: Scale, argument: str) -> CentredTable
     matrix = DenseMatrix(values, centring)
     sums, squares, lowest, highest = matrix.summary()
     unit = 1.0
-    if not is_in_range(squares, scale):
+    if not _is_in_range(squares, scale):
         check_table(table, argument)
         extents = np.maximum(highest, -lowest)
         require_representable(extents, argument)
@@ -82,7 +82,7 @@ def centre_by_summary(table: Table, scale: Scale, argument: str) -> CentredTable
     return centred
 
 
-def is_in_range(squares: Floats, scale: Scale) -> bool:
+def _is_in_range(squares: Floats, scale: Scale) -> bool:
     """Whether columns with these sums of squares are finite, and safe to analyse in their units."""
     largest = squares.max()
     return bool(1 / SAFE_RANGE < (squares.min() if scale else largest) <= largest < SAFE_RANGE)

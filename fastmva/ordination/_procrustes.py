@@ -177,6 +177,9 @@ def procrustes(
     shift = (
         np.zeros(len(rotation)) if centre is None else centre - factor * source_centre @ rotation
     )
+    p_value = None
+    if permutations:
+        p_value = _p_value(goal.form(), start.form(), correlation, reflect, permutations, rng)
     return Procrustes(
         rotation,
         factor,
@@ -186,9 +189,7 @@ def procrustes(
         residuals,
         rss,
         correlation,
-        _p_value(goal.form(), start.form(), correlation, reflect, permutations, rng)
-        if permutations
-        else None,
+        p_value,
         permutations,
         moved.names if fixed.names is None else fixed.names,
         moved.columns,

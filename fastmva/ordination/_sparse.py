@@ -10,7 +10,7 @@ from fastmva._base.scaling import Scale, column_scales
 from fastmva._base.tables import NUMERIC_KINDS, Table
 from fastmva._base.types import Floats
 from fastmva._native.ordination import summarise_sparse
-from fastmva.ordination._centring import CentredTable, is_in_range, require_representable
+from fastmva.ordination._centring import SAFE_RANGE, CentredTable, require_representable
 from fastmva.ordination._matrices import SparseMatrix, sparse_parts
 
 
@@ -60,7 +60,8 @@ def centre_sparse(values: Any, scale: Scale) -> CentredTable:
 
     # Only a column with no zeros can have a mean that dwarfs its spread, and it can be shifted.
     shift = np.where(zeros, 0, lowest)
-    unit = 1.0 if scale or is_in_range(squares, scale) else float(ranges.max()) or 1.0
+    widest = float(ranges.max()) or 1.0
+    unit = 1.0 if scale or 1 / SAFE_RANGE < widest * widest < SAFE_RANGE / size else widest
     weight = 1 / ranges if scale else np.full(width, 1 / unit)
     if scale or unit != 1 or shift.any():
         entries -= shift[columns]

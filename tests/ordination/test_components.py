@@ -296,3 +296,10 @@ def test_orders_that_are_left_to_lapack(k, monkeypatch):
     monkeypatch.setattr("fastmva.ordination._eigen.LARGE", 10)
     for table in normal(30, 50), normal(50, 30):
         assert_same_axes(fastmva.pca(table, k).scores, naive_components(table, k)[2])
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_a_constant_column_does_not_hide_minute_ones(form):
+    table = thinned(40, 3, 0.7)
+    fit = fastmva.pca(form(np.c_[table * 1e-200, np.ones(40)]), 3)
+    assert_allclose(fit.sdev * 1e200, naive_components(table, 3)[0])
