@@ -107,21 +107,29 @@ Fit fit_once(const Points& points, const KMeansSpec& spec, PointArray centres, C
   return fit;
 }
 
-// If no other start has confirmed the best, there is likely a better optimum near it.
+// If no other start has confirmed the best, there is likely a better optimum near it. Many starts
+// can afford a few blind tries; beyond those, a try must promise a gain, and the last have made
+// one.
 void look_beyond(Fit& best, const Points& points, const KMeansSpec& spec, const Starts& starts,
                  double* losses, Crew crew) {
   const auto confirms = [&](double loss) { return loss <= best.loss * (1 + 1e-9); };
-  if (std::string_view(spec.algorithm) != "hartigan" || spec.k < 3 ||
+  const bool is_given = spec.labels || spec.centres.count == spec.k;
+  if (is_given || std::string_view(spec.algorithm) != "hartigan" || spec.k < 3 ||
       points.size() < kLeastRowsPerColumn * spec.k * points.columns() ||
       std::count_if(losses, losses + starts.count, confirms) > 1)
     return;
   Random random(~starts.seeds[0]);
   Index moves = divide_up(spec.k, kCentresPerMove);
-  for (Index left = min(starts.count / kStartsPerRelocation, kMostRelocations); left > 0; --left) {
+  bool has_gained = true;
+  for (Index tries = 0; tries < kMostRelocations; ++tries) {
     PointArray centres =
         enter_all(points.frame(), {best.centres.data(), spec.k, points.columns(), false});
-    relocate(points, best, moves, random, crew, centres);
-    if (Fit next = fit_once(points, spec, std::move(centres), crew); next.loss < best.loss) {
+    const bool is_blind = tries < starts.count / kStartsPerRelocation;
+    if (!is_blind && !(has_gained && is_lopsided(points, best, centres, crew))) break;
+    relocate(points, best, is_blind ? moves : 1, random, crew, centres);
+    Fit next = fit_once(points, spec, std::move(centres), crew);
+    has_gained = next.loss < best.loss;
+    if (has_gained) {
       best = std::move(next);
     } else {
       moves = divide_up(moves, 2);

@@ -77,7 +77,7 @@ bool shake(Medoids& medoids, SwapSearch& search, Index size, Random& random, Cre
     }
     swap_until_stable(medoids, batches,
                       [&](Index at, bool) { return search.best_shortlisted(at); });
-    if (medoids.loss() > loss) medoids.become(before);
+    if (medoids.loss() >= loss) medoids.become(before);
   }
   return medoids.loss() < first_loss;
 }

@@ -39,11 +39,14 @@ class Medoids {
   Index count_distinct() const;
 
  private:
-  void measure(Index item, double* distances);
+  static constexpr Index kPartSize = 512;
+
+  template <class SumOfPart>
+  double sum_over_parts(double cycles_per_item, SumOfPart sum_of_part);
+  double measure(Index cluster, Index item);
   void take_measured(Index cluster, Index item);
   void offer(Index cluster, Index i);
   void search(Index i);
-  void sum_loss();
 
   const Source& source_;
   const Crew crew_;
@@ -53,7 +56,8 @@ class Medoids {
   std::vector<Neighbours> neighbours_;
   Buffer<double> storage_;
   std::vector<double*> distances_;  // from each medoid, and then a spare row
-  Tile tile_;
+  std::vector<Tile> tiles_;
+  std::vector<double> part_sums_;
   double loss_ = 0;
 };
 

@@ -40,6 +40,14 @@ std::vector<Index> draw_members(const std::vector<Label>& labels, Index k, Rando
 
 }  // namespace
 
+// Halving a Gaussian cloud takes away over half (2 / pi) of one column's sum of squares.
+bool is_lopsided(const Points& points, const Partition& partition, const PointArray& centres,
+                 Crew crew) {
+  const std::vector<double>& within = partition.within_clusters;
+  const double gain = 0.5 * *std::max_element(within.begin(), within.end()) / points.columns();
+  return std::get<0>(rank_merges(centres, partition.weights, points.columns(), crew)[0]) < gain;
+}
+
 void relocate(const Points& points, const Partition& partition, Index moves, Random& random,
               Crew crew, PointArray& centres) {
   const auto& [labels, weights, within] = partition;

@@ -12,6 +12,10 @@ struct Partition {
   std::vector<double> weights, within_clusters;
 };
 
+// Whether two clusters would merge for less than a split of the widest gains even if it is round.
+bool is_lopsided(const Points& points, const Partition& partition, const PointArray& centres,
+                 Crew crew);
+
 // Up to `moves` times, merges the two clusters that cost least to merge, and splits the one that
 // has the greatest sum of squares. No cluster takes part twice.
 void relocate(const Points& points, const Partition& partition, Index moves, Random& random,

@@ -154,6 +154,13 @@ def test_centres_are_moved_from_where_they_are_least_needed():
         assert fit.total_wss == pytest.approx(fit.wss.sum())
 
 
+def test_one_start_does_not_leave_two_clouds_together():
+    clouds = np.arange(1600) % 8
+    X = blobs(1600, 8, 1) + 9 * np.eye(8)[clouds]
+    for seed in range(20):
+        assert fastmva.hierarchy.is_isomorphic(kmeans(X, 8, n_init=1, rng=seed).labels, clouds)
+
+
 def test_spread_seeds_find_small_far_clusters():
     X = np.vstack([blobs(5000, 3, 1), blobs(40, 3, 8, spread=1e4, seed=1)])
     for seed in range(5):

@@ -54,6 +54,15 @@ def lloyd(X: np.ndarray) -> dict[str, Any]:
     return {"init": X[:8].copy(), "n_init": 1, "tol": 0, "algorithm": "lloyd", "max_iter": 10_000}
 
 
+def on_new_rows(name: str, method: str) -> Workload:
+    def make() -> tuple[Any, ...]:
+        X = tables.blobs(100_000, 16, count=8)
+        return X, getattr(import_module("fastmva.estimators"), name)(8).fit(X[:1000])
+
+    title = f"estimators/{name}.{method}/100000x16"
+    return Workload(title, TWINS, make, lambda X, model: getattr(model, method)(X))
+
+
 def medoids() -> Workload:
     def ours(X: np.ndarray) -> float:
         return import_module("fastmva.estimators").KMedoids(8, n_init=1).fit(X).inertia_
@@ -94,4 +103,8 @@ WORKLOADS = [
         as_faithful,
     ),
     medoids(),
+    on_new_rows("KMeans", "transform"),
+    on_new_rows("KMeans", "score"),
+    on_new_rows("KMedoids", "transform"),
+    on_new_rows("GaussianMixture", "predict_proba"),
 ]

@@ -19,7 +19,7 @@ FULL = Target("mixture: 30 iterations, full covariances", worst=15)
 DIAGONAL = Target("mixture: 30 iterations, diagonal covariances", worst=5)
 WIDE = Target("mixture: 30 iterations, 64 columns", worst=5)
 SEARCH = Target("mixture: the default search", worst=5)
-OTHERS = Target("mixture: new rows and large searches")
+OTHERS = Target("mixture: new rows, and one model with its starts")
 
 
 def sklearn_copy(fit: fastmva.Mixture, iterations: int) -> Any:
@@ -105,7 +105,7 @@ def from_scratch(rows: int, columns: int, k: int) -> Workload:
         lambda table: fastmva.mixture(table, k, "VVV").loglik,
         {"sklearn": sklearn_loglik},
         lambda ours, theirs: ours >= theirs - 1e-9 * abs(theirs),
-        peak_memory=2 * 8 * rows * (columns + k),
+        peak_memory=2 * 8 * rows * (columns + k) if rows >= 100_000 else None,
     )
 
 
@@ -115,5 +115,12 @@ WORKLOADS = [
     iterations("VVV", 20_000, 64, 10, WIDE),
     search(5_000, 10),
     log_density(200_000, 10, 8),
+    from_scratch(4_000, 10, 3),
     from_scratch(1_000_000, 10, 8),
+    Workload(
+        "mixture/sample/500000x10",
+        OTHERS,
+        lambda: make_start("VVV", 2_000, 10, 8)[2:],
+        lambda fit: fit.sample(500_000),
+    ),
 ]

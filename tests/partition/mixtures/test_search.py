@@ -130,6 +130,13 @@ def test_too_few_components_join_the_clouds_that_it_is_likeliest_to_join(seed):
     assert mixture(rows, 2, "VVV").loglik >= best - 0.01
 
 
+def test_a_small_far_group_in_a_large_table_is_found():
+    rows, labels = noise(12_000, 4), np.minimum(np.arange(12_000) // 5990, 2)
+    rows += np.array([[0, 0, 0, 0], [9, 9, 9, 9], [90, -90, 90, 0]])[labels]
+    for seed in range(3):
+        assert_array_equal(mixture(rows, 3, "VVV", rng=seed).labels, labels)
+
+
 def test_rows_of_no_weight_are_only_labelled():
     rows = clouds(200, 2, 2)[0]
     fit = mixture(np.r_[rows, [[1e9, -1e9]]], range(1, 4), weights=[1] * 200 + [0])
