@@ -131,6 +131,10 @@ def _unwrap(data: Any, argument: str) -> tuple[NDArray[Any], Names | None, Names
             f"{argument} must be an array or a frame, not a Dissimilarity, which suits calls "
             "such as hclust, kmedoids and classical_mds."
         )
+    if argument != "Z" and is_instance_of(data, "fastmva", "Tree"):
+        raise TypeError(
+            f"{argument} must be an array or a frame, not a Tree. Pass its items' data."
+        )
     if hasattr(data, "__arrow_c_stream__"):
         return _unwrap_frame(data, argument)
     if is_sparse(data):

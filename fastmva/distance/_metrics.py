@@ -61,6 +61,11 @@ ALIASES = {
 NAMES = {alias: name for name in RECIPES for alias in (name, *ALIASES.get(name, ()))}
 PLAIN = {name: Metric(name) for name in ("euclidean", *TERMWISE)}
 FOR_METHOD = Purpose()
+#: Arguments of other calls, which end up among the options.
+SLIPS = {
+    "scale": ' To standardise the columns, use metric="seuclidean".',
+    "linkage": " The linkage is named by the argument method.",
+}
 
 
 def read_metric(metric: Any) -> str | None:
@@ -123,7 +128,7 @@ def prepare(
     recipe = RECIPES.get(name, BINARY)
     for option in options:
         if option not in recipe.options and option != "nan_policy":
-            raise TypeError(f"The {name} metric has no option {option!r}.")
+            raise TypeError(f"The {name} metric has no option {option!r}.{SLIPS.get(option, '')}")
     sizes = [table.shape[0] for table in cells]
     if 0 in sizes or (sizes == [1] and not purpose.is_similarity and not purpose.is_method):
         return Prepared(PLAIN["euclidean"], [np.zeros((size, 1)) for size in sizes])  # no pairs

@@ -8,6 +8,7 @@ from fastmva._base.arguments import read_choice, read_number
 from fastmva._base.types import Floats
 from fastmva._native import hierarchy as native
 from fastmva.distance._data import Data
+from fastmva.distance._metrics import RECIPES
 from fastmva.hierarchy._budget import plan
 
 METHODS = ("single", "complete", "average", "weighted", "ward", "centroid", "median", "flexible")
@@ -26,6 +27,8 @@ def read_method(method: str) -> str:
             "not minimise the sum of squares. Use 'ward' (R's 'ward.D2'). To reproduce 'ward.D', "
             "pass the square roots of the distances and square the heights."
         )
+    if isinstance(method, str) and method in RECIPES:
+        raise ValueError(f"method names a linkage, not a metric. Pass metric={method!r}.")
     return NAMES[read_choice(method, "method", NAMES)]
 
 

@@ -1,5 +1,6 @@
 #include "base/team.h"
 
+#include <cstdlib>
 #include <system_error>
 #include <utility>
 
@@ -23,6 +24,17 @@ bool spin_until(Condition holds) {
     std::this_thread::yield();
   }
   return false;
+}
+
+// glibc allocates a thread's record of exceptions at its first throw, and aborts if it cannot,
+// which is just when bad_alloc is thrown. So a helper gets its record first; false if there is no
+// room.
+bool prepare_to_throw() {
+  void* volatile room = std::malloc(1 << 14);
+  if (!room) return false;
+  std::free(room);
+  volatile int thrown = std::uncaught_exceptions();
+  return thrown == 0;
 }
 
 }  // namespace
@@ -93,6 +105,7 @@ void Team::hire(int helpers) {
 }
 
 void Team::serve(int worker) {
+  if (!prepare_to_throw()) return;  // the others take its blocks
   const auto needed = [&] { return unclaimed_ > 0 || dismissed_; };
   while (!dismissed_) {
     take_blocks(worker);

@@ -99,3 +99,13 @@ def test_up_to_below_and_above_every_merge():
     table = points(9)
     assert_array_equal(fastmva.hclust(table, up_to=0).cut(height=0), np.arange(9))
     assert_array_equal(fastmva.hclust(table, up_to=99).order, fastmva.hclust(table).order)
+
+
+def test_common_slips_get_their_remedy():
+    table = np.random.default_rng(0).normal(size=(6, 2))
+    with pytest.raises(TypeError, match='metric="seuclidean"'):
+        fastmva.hclust(table, scale=True)
+    with pytest.raises(ValueError, match="Pass metric='cosine'"):
+        fastmva.hclust(table, "cosine")
+    with pytest.raises(TypeError, match="not a Tree"):
+        fastmva.pca(fastmva.hclust(table))
