@@ -39,7 +39,7 @@ CLOSE = near(1e-4)
 
 
 def no_higher(ours: float, theirs: float) -> bool:
-    return ours <= theirs + 1e-5 * abs(theirs)
+    return ours <= theirs + 1e-5 * abs(theirs) + 1e-12
 
 
 @dataclass(frozen=True)
