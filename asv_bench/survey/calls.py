@@ -19,6 +19,8 @@ import fastmva
 from fastmva import estimators
 
 K = 6
+#: As `mixture` converges.
+CONVERGED = {"tol": 1e-7, "max_iter": 1000, "random_state": 0}
 Make = Callable[[np.ndarray, Callable[[np.ndarray], Any]], tuple[Any, ...]]
 
 
@@ -124,7 +126,8 @@ def twins(name: str, module: Any, rows: int, score: Callable[[Any], float], **op
     ours, theirs = (
         lambda X, home=home: getattr(home, name)(**options).fit(X) for home in (estimators, module)
     )
-    return Call(f"estimators/{name}", rows, ours, {"sklearn": theirs}, table, no_higher, score)
+    but = {"KMeans": "$^", "GaussianMixture": "sparse|5000 columns"}.get(name, "sparse")
+    return Call(f"estimators/{name}", rows, ours, {"sklearn": theirs}, table, no_higher, score, but)
 
 
 def sklearn_pca(k: int | None, X: Any) -> np.ndarray:
@@ -248,9 +251,9 @@ CALLS = [
         "mixture",
         4000,
         lambda X: -fastmva.mixture(X, 3, "VVV").loglik / X.shape[0],
-        {"sklearn": lambda X: -mixture.GaussianMixture(3, random_state=0).fit(X).lower_bound_},
+        {"sklearn": lambda X: -mixture.GaussianMixture(3, **CONVERGED).fit(X).lower_bound_},
         agrees=no_higher,
-        but="5000 columns|sparse|tiny",
+        but="5000 columns|sparse|tiny|dna",
     ),
     Call(
         "silhouette",

@@ -178,7 +178,8 @@ def _is_plain_polars(data: Any) -> bool:
     polars = sys.modules.get("polars")
     if polars is None or type(data) is not polars.DataFrame:
         return False
-    return set(map(type, data.dtypes)) <= {polars.Float64, polars.Float32, polars.Int64}
+    plain = {polars.Float64, polars.Float32, polars.Int64, polars.Boolean}
+    return set(map(type, data.dtypes)) <= plain
 
 
 def _unwrap_frame(data: Any, argument: str) -> tuple[NDArray[Any], None, Names | None]:

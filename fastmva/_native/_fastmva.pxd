@@ -18,3 +18,6 @@ cdef class Call:
 
 
 cdef const void* kernel_table(str topic) except NULL
+
+# For a run of microseconds, which keeps the GIL and has no use for threads, progress or Ctrl-C.
+cdef Host brief_host() noexcept

@@ -68,3 +68,15 @@ cdef boolean carry_on(void* state, double done) noexcept with gil:
     except BaseException as error:
         call.error = error
     return call.error is None
+
+
+cdef Host brief_host() noexcept:
+    return Host(NULL, one_thread, never_stop)
+
+
+cdef int one_thread(void* state) noexcept nogil:
+    return 1
+
+
+cdef boolean never_stop(void* state, double done) noexcept nogil:
+    return True

@@ -61,6 +61,7 @@ cdef extern from "distance/api.h" namespace "fastmva" nogil:
         void pack(const Host&, const void*, Index, Index, boolean, double*) except +
         void deviations(const Host&, const SparseRows&, double*, double*) except +
         boolean matrix_root(const Host&, const double*, Index, boolean, double*) except +
+        void whiten(const Host&, const Table&, const double*, const double*, double*) except +
         void condense(const Host&, const void*, Index, int, void*) except +
         void expand(const Host&, const void*, Index, int, void*) except +
         SquareSurvey survey(const Host&, const Matrix&) except +

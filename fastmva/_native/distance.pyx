@@ -14,7 +14,7 @@ from cpython.pyport cimport PY_SSIZE_T_MAX
 
 
 from fastmva._base.tables import bare_cells
-from fastmva._native._fastmva cimport Call, kernel_table
+from fastmva._native._fastmva cimport Call, brief_host, kernel_table
 from fastmva._native.arrays cimport address, doubles, doubles_out, indices, reals
 
 cdef DistanceKernels* kernels = <DistanceKernels*>kernel_table("distance")
@@ -26,6 +26,7 @@ cdef Index MOST_PLAIN_PAIRS = 1_000_000
 cdef Index MOST_TRUTHS = 4096
 # More rows repay being multiplied by a metric's root beforehand.
 cdef Index MOST_UNWHITENED = 64
+cdef Index MOST_BRIEF_TERMS = 100_000
 cdef dict FORMS = {
     "as given": <int>RowForm.kAsGiven,
     "finite": <int>RowForm.kFinite,
@@ -145,6 +146,11 @@ def plain_cdist(first, second, Metric metric not None):
     out = empty((rows.rows, columns.rows))
     cdef double* values = doubles_out(out, -1)
     cdef bint finite
+    if (rows.rows + 4) * columns.rows * rows.columns <= MOST_BRIEF_TERMS:
+        finite = kernels.cdist(
+            brief_host(), rows, columns, metric.spec, metric.steps, values, False
+        )
+        return out if finite else None
     cdef Call call = Call("cdist")
     with call, nogil:
         finite = kernels.cdist(call.host, rows, columns, metric.spec, metric.steps, values, False)
@@ -267,6 +273,18 @@ def matrix_root(matrix, bint inverts):
     with call, nogil:
         is_sound = kernels.matrix_root(call.host, table.values, size, inverts, out)
     return root if is_sound else None
+
+
+def whiten(values, origins, root):
+    cdef Table table = Table(doubles(values, -1), values.shape[0], values.shape[1])
+    cdef const double* shift = doubles(origins, table.columns)
+    cdef const double* factors = doubles(root, table.columns * table.columns)
+    result = empty(values.shape)
+    cdef double* out = doubles_out(result, table.rows * table.columns)
+    cdef Call call = Call("preparing")
+    with call, nogil:
+        kernels.whiten(call.host, table, shift, factors, out)
+    return result
 
 
 def convert(square, condensed, bint to_square):

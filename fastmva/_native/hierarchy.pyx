@@ -5,7 +5,7 @@ import numpy as np
 from libc.math cimport INFINITY, sqrt
 from libcpp cimport bool as boolean
 
-from fastmva._native._fastmva cimport Call, Host, Index, kernel_table
+from fastmva._native._fastmva cimport Call, Host, Index, brief_host, kernel_table
 from fastmva._native.arrays cimport doubles_out, indices_out
 from fastmva._native.distance cimport Matrix, MetricSpec, Source, SourceSpec, Table, view_plain
 
@@ -33,6 +33,7 @@ cdef object empty = np.empty
 # Up to here every entry is computed and checked, which finds any cell that is not finite.
 cdef Index MOST_PLAIN_ITEMS = 400
 cdef Index MOST_CONVERTED = 80_000
+cdef Index MOST_BRIEF_TERMS = 100_000
 
 
 def linkage(
@@ -67,10 +68,14 @@ def plain_linkage(data, bytes method):
     cdef LinkageOptions options = LinkageOptions(method, 0, INFINITY, False, INFINITY, INFINITY)
     z = empty((size - 1, 4))
     cdef double* rows = doubles_out(z, -1)
-    cdef Call call = Call("linkage")
+    cdef Call call
     try:
-        with call, nogil:
-            kernels.linkage(call.host, spec, options, rows)
+        if size * size * (table.columns + 8) <= MOST_BRIEF_TERMS:
+            kernels.linkage(brief_host(), spec, options, rows)
+        else:
+            call = Call("linkage")
+            with call, nogil:
+                kernels.linkage(call.host, spec, options, rows)
     except ArithmeticError:
         return None
     return z

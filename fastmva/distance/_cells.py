@@ -75,6 +75,13 @@ def by_column(cells: Cells, values: Floats) -> Floats:
     return values if is_dense(cells) else values[cells.indices]
 
 
+def in_units(cells: Cells, origins: Floats, units: Floats) -> Cells:
+    """A new table. A sparse one keeps its zeros, so its columns with any must have the origin 0."""
+    values = stored(cells) - by_column(cells, origins)
+    values /= by_column(cells, units)
+    return with_stored(cells, values)
+
+
 def rows_with(cells: Cells, flags: NDArray[np.bool_]) -> NDArray[np.intp]:
     """The rows in which any of the stored values is flagged."""
     if is_dense(cells):

@@ -16,7 +16,7 @@ from fastmva._native.distance import Source
 from fastmva.distance._cells import is_dense
 from fastmva.distance._condensed import count_items, count_pairs, upper_rows
 from fastmva.distance._dissimilarity import Dissimilarity
-from fastmva.distance._metrics import is_special, omits, prepare, read_metric
+from fastmva.distance._metrics import PLAIN, is_special, omits, prepare, read_metric
 from fastmva.distance._mixed import MixedTable
 from fastmva.distance._request import Purpose
 from fastmva.distance._square import align_square, looks_like_dissimilarities, read_square
@@ -25,6 +25,7 @@ from fastmva.distance._writing import NO_OVERLAP, read_input, write_distances
 T = TypeVar("T")
 #: Bad entries are sought in this many rows at a time.
 SEARCHED_ROWS = 64
+EUCLIDEAN = PLAIN["euclidean"]
 
 
 @dataclass(slots=True)
@@ -112,6 +113,11 @@ class Data:
 
 def read_data(data: Any, metric: Any, options: dict[str, Any], argument: str = "data") -> Data:
     """Read what a method was given as `data`, `metric` and `**metric_options`."""
+    if type(data) is np.ndarray and metric is None and not options:  # the commonest call, briefly
+        rows = native.plain_rows(data, EUCLIDEAN)
+        if rows is not None and len(rows) != rows.shape[1]:
+            table = check_table(Table(rows), argument)
+            return Data(Source(rows, len(rows), EUCLIDEAN), argument, None, table)
     if isinstance(data, Dissimilarity):
         return _from_matrix(Table(data.condensed), options, argument, data.names)
     if isinstance(metric, str) and metric == "precomputed":

@@ -14,6 +14,7 @@ from fastmva._native import distance as native
 from fastmva.distance._cells import (
     Cells,
     by_column,
+    in_units,
     is_dense,
     rows_with,
     stack,
@@ -78,10 +79,7 @@ class Request:
     def in_units(self, units: Floats) -> list[Cells]:
         """The tables in those units, each column moved as near to 0 as keeps its zeros."""
         origins, _ = native.deviations(self.sample() if self.is_dense else stack(self.cells))
-        return [
-            with_stored(rows, (stored(rows) - by_column(rows, origins)) / by_column(rows, units))
-            for rows in self.cells
-        ]
+        return [in_units(cells, origins, units) for cells in self.cells]
 
     def in_form(self, form: str, fault: str, squared_length: float = 1) -> list[Cells]:
         """The tables with each row in a form of `native.transform`, weights included."""

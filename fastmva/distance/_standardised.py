@@ -6,13 +6,13 @@ from fastmva._base.errors import listing
 from fastmva._base.tables import read_table
 from fastmva._base.types import Floats
 from fastmva._native import distance as native
-from fastmva.distance._cells import Cells, is_dense, rows_with, stored
+from fastmva.distance._cells import Cells, in_units, is_dense, rows_with, stored
 from fastmva.distance._request import Prepared, Request
 
 
 def seuclidean(request: Request) -> Prepared:
     if (given := request.options.get("V")) is None:
-        _, units = _standardisation(request)
+        _, units = _standardisation(request, request.sample())
     else:
         variances = read_table(given, "V").values
         if variances.shape != (request.cells[0].shape[1], 1) or variances.min() <= 0:
@@ -27,28 +27,23 @@ def seuclidean(request: Request) -> Prepared:
 
 def mahalanobis(request: Request) -> Prepared:
     """Euclidean between the rows times a root of VI."""
-    columns, is_plain = request.cells[0].shape[1], request.is_dense and not request.has_gaps
+    columns, sample = request.cells[0].shape[1], request.sample()
     if (given := request.options.get("VI")) is None:
-        origins, units = _standardisation(request)
-        if is_plain:
-            request.cells = [(cells - origins) / units for cells in request.cells]
-        else:
-            request.cells = request.in_units(units)
-        root = _whitening(request)
+        origins, units = _standardisation(request, sample)
+        root = _whitening(request, in_units(sample, origins, units))
     else:
+        origins, units = native.deviations(sample)[0], np.ones(columns)
         root = _root_of(read_table(given, "VI").values, columns)
-        request.cells = request.in_units(np.ones(columns))
-    if not is_plain:
+    if request.has_gaps or not request.is_dense:
         name = "omitting euclidean" if request.has_gaps else "euclidean"
-        return request.kernel(name, request.cells, root=root)
-    # Unlike BLAS, einsum gives equal rows equal bits.
-    whitened = [np.einsum("ij,jk->ik", cells, root, order="C") for cells in request.cells]
+        return request.kernel(name, request.in_units(units), root=root)
+    root /= units[:, None]
+    whitened = [native.whiten(cells, origins, root) for cells in request.cells]
     return request.kernel("euclidean", whitened)
 
 
-def _whitening(request: Request) -> Floats:
+def _whitening(request: Request, sample: Cells) -> Floats:
     """A root of the inverse covariance matrix of the rows that have no gaps."""
-    sample = request.sample()
     if request.has_gaps:
         gappy = rows_with(sample, np.isnan(stored(sample)))
         sample = sample[np.setdiff1d(np.arange(sample.shape[0]), gappy)]
@@ -67,10 +62,11 @@ def _whitening(request: Request) -> Floats:
 
 
 def _covariances(sample: Cells) -> Floats:
+    """This overwrites a dense sample."""
     count = sample.shape[0]
     if is_dense(sample):
-        centred = sample - np.add.reduce(sample) / count
-        sums: Floats = centred.T.dot(centred)
+        sample -= np.full(count, 1 / count).dot(sample)
+        sums: Floats = sample.T.dot(sample)
     else:
         # Little cancels, for each column was moved until its range reached 0.
         totals = sample.sum(axis=0)
@@ -87,9 +83,9 @@ def _root_of(matrix: Floats, columns: int) -> Floats:
     return root
 
 
-def _standardisation(request: Request) -> tuple[Floats, Floats]:
+def _standardisation(request: Request, sample: Cells) -> tuple[Floats, Floats]:
     """The columns' origins and standard deviations."""
-    origins, deviations = native.deviations(request.sample())
+    origins, deviations = native.deviations(sample)
     if np.count_nonzero(deviations) < len(deviations):
         noun = "column" if request.purpose.item == "row" else "row"
         constant = listing(noun, np.flatnonzero(deviations == 0), request.tables[0].columns)

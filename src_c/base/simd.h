@@ -126,6 +126,20 @@ FASTMVA_INLINE Vec load_first(const double* from, Index count, double fill = 0) 
 #endif
 }
 
+// Each half of the vector from its own place, with no more than `count` values and then zeros.
+FASTMVA_INLINE Vec load_halves(const double* low, const double* high, Index count) {
+#if defined(FASTMVA_AVX512)
+  const __mmask8 mask = (1u << count) - 1;
+  return _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_maskz_loadu_pd(mask, low)),
+                            _mm256_maskz_loadu_pd(mask, high), 1);
+#else
+  return lanewise<Vec>([&](int lane) {
+    const int k = lane % (kLanes / 2);
+    return k < count ? (lane == k ? low : high)[k] : 0;
+  });
+#endif
+}
+
 // Writes no more than `count` values.
 FASTMVA_INLINE void store_first(double* to, Index count, Vec vector) {
   if (count >= kLanes) return store(to, vector);
@@ -339,13 +353,16 @@ FASTMVA_INLINE void swap_runs(Vec& a, Vec& b, std::integer_sequence<int, K...>) 
 #endif
 }
 
-template <int Run = 1>
-FASTMVA_INLINE void transpose(Vec (&square)[kLanes]) {
-  FASTMVA_UNROLL
-  for (int k = 0; k < kLanes; ++k)
-    if (!(k & Run))
-      swap_runs<Run>(square[k], square[k | Run], std::make_integer_sequence<int, kLanes>());
-  if constexpr (2 * Run < kLanes) transpose<2 * Run>(square);
+// Transposes each square of `Rows` lanes: one that fills the vectors, or several side by side.
+template <int Run = 1, int Rows>
+FASTMVA_INLINE void transpose(Vec (&rows)[Rows]) {
+  if constexpr (Run < Rows) {
+    FASTMVA_UNROLL
+    for (int k = 0; k < Rows; ++k)
+      if (!(k & Run))
+        swap_runs<Run>(rows[k], rows[k | Run], std::make_integer_sequence<int, kLanes>());
+    transpose<2 * Run>(rows);
+  }
 }
 
 // From one square of kLanes rows in memory to another.

@@ -8,7 +8,7 @@
 
 FASTMVA_EXPORT const void* fastmva_distance_kernels() {
   using namespace fastmva;
-  static const DistanceKernels kernels{pdist,       cdist,    transform, pack,  deviations,
-                                       matrix_root, condense, expand,    survey};
+  static const DistanceKernels kernels{pdist,       cdist,  transform, pack,   deviations,
+                                       matrix_root, whiten, condense,  expand, survey};
   return &kernels;
 }

@@ -105,6 +105,7 @@ struct DistanceKernels {
   void (*deviations)(const Host&, const SparseRows&, double* origins, double* deviations);
   // See mahalanobis.h.
   bool (*matrix_root)(const Host&, const double* matrix, Index size, bool inverts, double* root);
+  void (*whiten)(const Host&, const Table&, const double* origins, const double* root, double* out);
   // These move values of `bytes` (1, 2, 4 or 8) each, whatever they mean.
   void (*condense)(const Host&, const void* square, Index size, int bytes, void* condensed);
   void (*expand)(const Host&, const void* condensed, Index size, int bytes, void* square);

@@ -10,19 +10,19 @@ namespace {
 constexpr Index kRun = 4 * Measure::kWidth;  // rows of `b` between writes
 constexpr Index kCellsOnStack = 2048;
 
-// Rows from `first`, as the measure takes them.
-bool pack_in_form(const Table& b, Index first, RowForm form, double* panels) {
+// Rows from `first`, as the measure takes them. Returns NaN in a lane if any is not valid.
+FASTMVA_INLINE Vec pack_in_form(const Table b, Index first, RowForm form, double* panels) {
   const Index width = columns_in_form(form, b.columns);
-  bool is_valid = true;
+  Vec faults{};
   for (Index lane = 0; lane < Measure::kWidth; lane += kLanes) {
-    const Index start = min(first + lane, b.rows - 1), count = b.rows - start;
-    pack_panel([&](Index k) { return b.row(start + k); }, count, b.columns, panels + lane * width);
+    const Index start = min(first + lane, b.rows - 1);
+    const auto row_at = [&, top = b.row(start)](Index k) { return top + k * b.columns; };
+    faults += pack_panel(row_at, b.rows - start, b.columns, panels + lane * width);
   }
-  if (form == RowForm::kAsGiven) return true;
-  if (form == RowForm::kFinite) return is_finite({panels, Measure::kWidth, width});
-  for (Index lane = 0; lane < Measure::kWidth; lane += kLanes)
-    is_valid &= transform_panel(panels + lane * width, b.columns, form);
-  return is_valid;
+  if (form == RowForm::kAsGiven) return Vec{};
+  for (Index lane = 0; form != RowForm::kFinite && lane < Measure::kWidth; lane += kLanes)
+    if (!transform_panel(panels + lane * width, b.columns, form)) return splat(kNaN);
+  return faults;
 }
 
 FASTMVA_INLINE Vec sums_across(Vec (&partial)[kLanes]) {
@@ -85,14 +85,15 @@ bool measure_few_rows(const Table& a, const Table& b, const MetricSpec& metric, 
     double* panels = cells <= kCellsOnStack ? on_stack : on_heap.reserve(cells);
     double* out[kFewRows];
     for (Index r = 0; r < a.rows; ++r) out[r] = entries[r];
-    for (; left < end && is_valid; left += kRun) {
+    Vec faults{};
+    for (; left < end; left += kRun) {
       const Index count = min(kRun, end - left);
       for (Index column = 0; column < count; column += Measure::kWidth) {
         if (tries_angles && measure_by_angle(rows[0], b, left + column, entries[1] + column)) {
           std::copy_n(entries[1] + column, Measure::kWidth, entries[0] + column);
           continue;
         }
-        if (!pack_in_form(b, left + column, form, panels)) is_valid = false;
+        faults += pack_in_form(b, left + column, form, panels);
         measure->rows_with_panels({rows, a.rows}, panels, out, column, nullptr);
         // Trusted entries stand, so that none depends on its neighbours.
         for (Index j = column; tries_angles && j < column + Measure::kWidth; ++j)
@@ -100,6 +101,7 @@ bool measure_few_rows(const Table& a, const Table& b, const MetricSpec& metric, 
       }
       for (Index r = 0; r < a.rows; ++r) output.write(r * b.rows + left, entries[r], count);
     }
+    if (sum_of(faults) != 0) is_valid = false;
   });
   return is_valid;
 }

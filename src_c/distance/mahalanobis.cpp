@@ -42,10 +42,10 @@ class Mahalanobis final : public Measure {
                         Index column, double*) const override {
     Rows whitened(kWidth + 1, columns_);
     for (Index k = 0; k < kWidth; ++k)
-      whiten(panels + k / kLanes * kLanes * (sparse_ ? 1 : columns_) + k % kLanes, kLanes, whitened,
-             k);
+      read(panels + k / kLanes * kLanes * (sparse_ ? 1 : columns_) + k % kLanes, kLanes, whitened,
+           k);
     for (Index r = 0; r < rows.size(); ++r) {
-      whiten(rows[r], 1, whitened, kWidth);
+      read(rows[r], 1, whitened, kWidth);
       for (Index k = 0; k < kWidth; ++k) out[r][column + k] = between(whitened, kWidth, k);
     }
   }
@@ -53,8 +53,8 @@ class Mahalanobis final : public Measure {
   void panel_with_panel(const double* a, const double* b, double* out, double*) const override {
     Rows whitened(2, columns_);
     for (int lane = 0; lane < kLanes; ++lane) {
-      whiten(a + lane, kLanes, whitened, 0);
-      whiten(b + lane, kLanes, whitened, 1);
+      read(a + lane, kLanes, whitened, 0);
+      read(b + lane, kLanes, whitened, 1);
       out[lane] = between(whitened, 0, 1);
     }
   }
@@ -68,7 +68,7 @@ class Mahalanobis final : public Measure {
     Buffer<double> basis;
   };
 
-  void whiten(const double* cells, Index stride, Rows& rows, Index place) const {
+  void read(const double* cells, Index stride, Rows& rows, Index place) const {
     double* out = &rows.values[place * columns_];
     std::fill_n(out, columns_, 0.0);
     rows.gaps[place].clear();
@@ -158,6 +158,39 @@ bool matrix_root(const Host& host, const double* matrix, Index size, bool invert
     for (const Index j : left)
       if (!(std::abs(row(i)[j]) <= 1000 * kNoise * size)) return false;
   return is_finite({root, size, size});
+}
+
+void whiten(const Host& host, const Table& table, const double* origins, const double* root,
+            double* out) {
+  constexpr Index kRows = 8;
+  const Index columns = table.columns;
+  const double cycles = table.rows * columns * (1 + double(columns) / kLanes / 2);
+  Team team(host, cycles);
+  PerWorker<Buffer<double>> buffers(team, kRows * columns + kLanes);
+  const Index step = round_up(1 + (1 << 18) / (columns * columns), kRows);
+  team.run_ranges(table.rows, step, cycles, [&](Index first, Index last, int worker) {
+    double* moved = buffers[worker].data();
+    for (; first < last; first += kRows) {
+      const Index count = min(kRows, last - first);
+      for (Index r = 0; r < kRows; ++r)
+        for (Index k = 0; k < columns; k += kLanes)
+          store(moved + r * columns + k,
+                load_first(table.row(first + min(r, count - 1)) + k, columns - k) -
+                    load_first(origins + k, columns - k));
+      for (Index j = 0; j < columns; j += kLanes) {
+        Vec sums[kRows] = {};
+        for (Index k = 0; k < columns; ++k) {
+          const Vec factors = load_first(root + k * columns + j, columns - j);
+          FASTMVA_UNROLL
+          for (Index r = 0; r < kRows; ++r)
+            sums[r] = multiply_add(splat(moved[r * columns + k]), factors, sums[r]);
+        }
+        FASTMVA_UNROLL
+        for (Index r = 0; r < kRows; ++r)
+          if (r < count) store_first(out + (first + r) * columns + j, columns - j, sums[r]);
+      }
+    }
+  });
 }
 
 std::unique_ptr<Measure> make_mahalanobis_measure(const MetricSpec& spec, const Table& table) {

@@ -9,6 +9,10 @@ namespace fastmva {
 // positive semi-definite or, if `inverts`, definite, beyond doubt from rounding.
 bool matrix_root(const Host& host, const double* matrix, Index size, bool inverts, double* root);
 
+// Writes (row - origins) times `root` for each row, with equal bits for equal rows, unlike BLAS.
+void whiten(const Host& host, const Table& table, const double* origins, const double* root,
+            double* out);
+
 // For rows that are not multiplied by `spec.root` once and for all: sparse, gappy or few.
 std::unique_ptr<Measure> make_mahalanobis_measure(const MetricSpec& spec, const Table& table);
 

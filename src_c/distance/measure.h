@@ -13,9 +13,9 @@
 namespace fastmva {
 
 // A panel holds kLanes rows of a table, transposed: one vector for each column.
-// Rows past `count` repeat the last one.
+// Rows past `count` repeat the last one. Returns a vector that is NaN if any cell is not finite.
 template <class RowAt>
-FASTMVA_INLINE void pack_panel(RowAt row_at, Index count, Index columns, double* panel) {
+FASTMVA_INLINE Vec pack_panel(RowAt row_at, Index count, Index columns, double* panel) {
   const double* rows[kLanes];
   if (count >= kLanes) {
     FASTMVA_UNROLL
@@ -23,23 +23,31 @@ FASTMVA_INLINE void pack_panel(RowAt row_at, Index count, Index columns, double*
   } else {
     for (int lane = 0; lane < kLanes; ++lane) rows[lane] = row_at(min<Index>(lane, count - 1));
   }
-  // Knowing the `most` that it stores lets the compiler drop the rest of the transposition.
+  Vec faults{};
   const auto pack = [&](Index k, Index width, auto most) {
-    Vec square[kLanes];
+    constexpr int kMost = decltype(most)::value;
+    Vec square[kMost], zeros{};
     FASTMVA_UNROLL
-    for (int lane = 0; lane < kLanes; ++lane) square[lane] = load_first(rows[lane] + k, width);
+    for (int lane = 0; lane < kMost; ++lane) {
+      square[lane] = kMost == kLanes
+                         ? load_first(rows[lane] + k, width)
+                         : load_halves(rows[lane] + k, rows[kLanes - kMost + lane] + k, width);
+      zeros = multiply_add(square[lane], Vec{}, zeros);
+    }
+    faults += zeros;
     transpose(square);
     FASTMVA_UNROLL
-    for (int lane = 0; lane < decltype(most)::value; ++lane)
+    for (int lane = 0; lane < kMost; ++lane)
       if (lane < width) store(panel + (k + lane) * kLanes, square[lane]);
   };
   Index k = 0;
   for (; k + kLanes <= columns; k += kLanes) pack(k, kLanes, std::integral_constant<int, kLanes>());
   if (const Index rest = columns & (kLanes - 1); rest > kLanes / 2) {
-    pack(k, rest, std::integral_constant<int, kLanes - 1>());
+    pack(k, rest, std::integral_constant<int, kLanes>());
   } else if (rest > 0) {
     pack(k, rest, std::integral_constant<int, kLanes / 2>());
   }
+  return faults;
 }
 
 class Measure {

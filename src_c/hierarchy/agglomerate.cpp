@@ -4,6 +4,7 @@
 #include "hierarchy/linkage/levels.h"
 #include "hierarchy/linkage/own_matrix.h"
 #include "hierarchy/linkage/rescaled.h"
+#include "hierarchy/linkage/square_matrix.h"
 #include "hierarchy/neighbours/tree_shortlists.h"
 #include "hierarchy/routes.h"
 #include "hierarchy/spanning/boruvka.h"
@@ -12,6 +13,9 @@
 namespace fastmva {
 
 namespace {
+
+// Up to this many items, a whole square costs less than the columns of a triangle.
+constexpr Index kFewForPrim = 700;
 
 // Far enough past a height that no rounding on the way can lose a merge at it.
 double past(double height) { return height * (1 + 1e-9) + 0x1p-1000; }
@@ -85,6 +89,7 @@ class Agglomeration {
   Merges spanning_edges(Job& job) {
     const double limit = job.limit;
     if (route_ == Route::kPrim) {
+      if (source_->size() <= kFewForPrim) return SquareMatrix(*source_, job).spanning_edges();
       const bool fits =
           bytes_of_matrix(source_->size()) <= min(job.memory.room(), bytes_of_matrix(kSmall));
       OwnMatrix matrix;

@@ -39,6 +39,7 @@ struct Job {
 
   // Takes the largest entry, once they have all been checked.
   void admit(double largest) const {
+    if (rule.method == Method::kSingle) return;
     const bool squares_later = rule.method == Method::kWard && !rule.on_squares;
     const double highest = squares_later ? 0x1p450 : 0x1p900;
     const double lowest = !is_geometric(rule.method) ? 0 : squares_later ? 0x1p-200 : 0x1p-400;

@@ -4,6 +4,8 @@
 
 namespace fastmva {
 
+constexpr double kInside = std::numeric_limits<double>::quiet_NaN();
+
 // Rows are an odd number of cache lines long, so that a column spreads over the cache's sets.
 SquareMatrix::SquareMatrix(const Source& source, const Job& job)
     : rule_(job.rule),
@@ -42,6 +44,29 @@ SquareMatrix::SquareMatrix(const Source& source, const Job& job)
     for (Index left = top + kLanes; left < count_; left += kLanes)
       transpose(row(top) + left, stride_, row(left) + top, stride_);
   }
+}
+
+Merges SquareMatrix::spanning_edges() const {
+  // How far each item is from the tree, and from which item. NaN marks those that are in it.
+  double gaps[kMostItems + kScanStep], anchors[kMostItems + kScanStep];
+  std::fill_n(std::fill_n(gaps, count_, kInfinity), kScanStep, kInside);
+  std::fill_n(anchors, count_ + kScanStep, 0.0);
+  Merges edges(count_ - 1);
+  Index newest = 0;
+  for (Merge& edge : edges) {
+    const Vec from = splat(double(newest)), lanes = lanewise<Vec>([](int lane) { return lane; });
+    const double* entries = row(newest);
+    for (Index k = 0; k < count_; k += kLanes) {
+      const Vec offered = load(entries + k),
+                gap = select(lanes + double(k) == from, splat(kInside), load(gaps + k));
+      store(anchors + k, select(offered < gap, from, load(anchors + k)));
+      store(gaps + k, min(offered, gap));
+    }
+    const Neighbour near =
+        argmin(0, count_, [&](Index k) { return min(load(gaps + k), splat(kInfinity)); });
+    edge = {static_cast<Index>(anchors[newest = near.item]), near.item, near.distance};
+  }
+  return edges;
 }
 
 void SquareMatrix::merge(Index a, Index b, double distance) {

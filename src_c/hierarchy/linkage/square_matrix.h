@@ -28,6 +28,9 @@ class SquareMatrix {
   void set_aside(Index) {}
   bool is_full() const { return false; }
 
+  // Prim's algorithm, with the ties of spanning/prim.h.
+  Merges spanning_edges() const;
+
  private:
   double* row(Index cluster) const { return &values_[cluster * stride_]; }
 
