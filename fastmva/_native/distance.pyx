@@ -108,14 +108,16 @@ cdef Table as_table(values, Metric metric) except *:
 
 
 def pdist(Source source not None, out):
-    cdef Matrix condensed = as_matrix(out, source.size, True)
+    cdef Matrix matrix = as_matrix(out, source.size, True)
+    if matrix.is_square:
+        doubles(out, -1)
     cdef Steps steps = Steps(RowForm.kAsGiven, False, False)
     if source.metric is not None:
         steps = source.metric.steps
     cdef bint finite
     cdef Call call = Call("pdist")
     with call, nogil:
-        finite = kernels.pdist(call.host, source.spec, steps, condensed)
+        finite = kernels.pdist(call.host, source.spec, steps, matrix)
     return finite
 
 

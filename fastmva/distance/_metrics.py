@@ -130,8 +130,9 @@ def prepare(
         if option not in recipe.options and option != "nan_policy":
             raise TypeError(f"The {name} metric has no option {option!r}.{SLIPS.get(option, '')}")
     sizes = [table.shape[0] for table in cells]
-    if 0 in sizes or (sizes == [1] and not purpose.is_similarity and not purpose.is_method):
-        return Prepared(PLAIN["euclidean"], [np.zeros((size, 1)) for size in sizes])  # no pairs
+    if 0 in sizes or (sizes == [1] and not (purpose.is_similarity or purpose.is_method)):
+        kernel = Metric("euclidean", from_one=purpose.from_one)
+        return Prepared(kernel, [np.zeros((size, 1)) for size in sizes])  # no pairs
     if not all_dense:
         cells = [to_sparse(table) if is_dense(table) else table for table in cells]
 

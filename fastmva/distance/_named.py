@@ -11,7 +11,6 @@ from fastmva._base.tables import Table
 from fastmva._base.types import Floats
 from fastmva.distance._binary import COEFFICIENTS, UNBOUNDED, is_packed
 from fastmva.distance._cells import is_dense
-from fastmva.distance._condensed import squareform
 from fastmva.distance._dissimilarity import Dissimilarity, of_valid_entries
 from fastmva.distance._metrics import NAMES, read_metric, read_rows
 from fastmva.distance._pairwise import MetricLike
@@ -20,8 +19,6 @@ from fastmva.distance._writing import read_input, write_distances
 
 #: Metrics that are 1 minus a similarity.
 COMPLEMENTS = ("correlation", "cosine", "spearman", "tanimoto", "czekanowski", "gower")
-#: With fewer columns, measuring each pair twice costs less than mirroring a triangle.
-FEW = 48
 
 
 def dissimilarity(
@@ -94,12 +91,7 @@ def similarity(table: Any, coefficient: str, *, between: str = "rows", **options
     items, purpose = _orient(read_rows(table, "table", name, options), between, name, options)
     if name not in COMPLEMENTS:
         return write_distances([items, items], name, options, purpose._replace(is_similarity=True))
-    purpose, (rows, columns) = purpose._replace(from_one=True), items.values.shape
-    if rows > 1 and name in ("cosine", "correlation") and is_dense(items.values) and columns < FEW:
-        return write_distances([items, items], name, options, purpose)
-    square = squareform(write_distances([items], name, options, purpose))
-    np.fill_diagonal(square, 1)
-    return square
+    return write_distances([items], name, options, purpose._replace(from_one=True))
 
 
 def _orient(

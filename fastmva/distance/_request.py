@@ -41,7 +41,7 @@ class Purpose(NamedTuple):
     item: str = "row"
     #: Binary coefficients are then s, not 1 - s.
     is_similarity: bool = False
-    #: Entries are then written as 1 - d.
+    #: Entries are then written as 1 - d, in a square.
     from_one: bool = False
 
 

@@ -37,7 +37,7 @@ def write_distances(
 ) -> NDArray[Any]:
     """A condensed matrix for one table, or a rectangle for two."""
     sizes = tables[0].values.shape[0], tables[-1].values.shape[0]
-    shape = (count_pairs(sizes[0]),) if len(tables) == 1 else sizes
+    shape = (count_pairs(sizes[0]),) if len(tables) == 1 and not purpose.from_one else sizes
     inputs = () if out is None else [stored(table.values) for table in tables]
     out = make_output(out, shape, dtype, *inputs)
     if callable(metric) and read_metric(metric) is None:

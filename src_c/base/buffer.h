@@ -16,7 +16,8 @@ template <class T>
 class Span {
  public:
   Span(const T* data, Index size) : data_(data), size_(size) {}
-  Span(const std::vector<T>& values) : Span(values.data(), values.size()) {}
+  template <class Allocator>
+  Span(const std::vector<T, Allocator>& values) : Span(values.data(), values.size()) {}
 
   Index size() const { return size_; }
   const T* begin() const { return data_; }
@@ -36,6 +37,23 @@ std::vector<Index> index_range(Index first, Index last);
 // Aligned to a cache line. A large block gets huge pages, and costs nothing until it is written.
 void* allocate(std::size_t bytes);
 void deallocate(void* block, std::size_t bytes);
+
+// A std::vector that may hold millions of values, and then gets huge pages.
+template <class T>
+struct LargeAllocator {
+  using value_type = T;
+
+  LargeAllocator() = default;
+  template <class U>
+  LargeAllocator(LargeAllocator<U>) {}
+
+  T* allocate(std::size_t count) { return static_cast<T*>(fastmva::allocate(count * sizeof(T))); }
+  void deallocate(T* block, std::size_t count) { fastmva::deallocate(block, count * sizeof(T)); }
+  bool operator==(LargeAllocator) const { return true; }
+  bool operator!=(LargeAllocator) const { return false; }
+};
+template <class T>
+using LargeVector = std::vector<T, LargeAllocator<T>>;
 
 template <class T>
 class Buffer {

@@ -92,7 +92,7 @@ struct RowTransform {
 
 struct DistanceKernels {
   // Both return whether every row could take its form, and every distance is finite.
-  bool (*pdist)(const Host&, const SourceSpec&, Steps, const Matrix& condensed);
+  bool (*pdist)(const Host&, const SourceSpec&, Steps, const Matrix& out);  // float64, if square
   bool (*cdist)(const Host&, const Table& a, const Table& b, const MetricSpec&, Steps, void* out,
                 bool is_float32);
   // Returns whether every row could take the form. Those that cannot are left as NaN.

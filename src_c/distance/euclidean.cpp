@@ -17,13 +17,14 @@ constexpr Index kScreenedTable = 5;
 bool suits_inner_products(const Table& a, const Table& b, const MetricSpec& metric) {
   const std::string_view name = metric.name;
   const bool repays_packing = min(a.rows, b.rows) >= 32 && a.rows * b.rows >= 200 * 200;
-  return (name == "euclidean" || name == "sqeuclidean") && !metric.weights && !metric.in_order &&
-         repays_packing && a.columns >= kScreenedTable && are_moderate(a, b);
+  return (name == "euclidean" || name == "sqeuclidean") && !metric.weights && !metric.root &&
+         !metric.in_order && repays_packing && a.columns >= kScreenedTable && are_moderate(a, b);
 }
 
 EuclideanObservations::EuclideanObservations(const Table& a, const Table& b,
                                              const MetricSpec& metric, Team& team)
-    : Observations(a, b, metric), takes_root_(std::string_view(metric.name) == "euclidean") {
+    : Observations(a, b, metric, make_measure(metric.name, 0, {a.columns, nullptr}, true)),
+      takes_root_(std::string_view(metric.name) == "euclidean") {
   if (a.columns >= kWideTable) exact_.emplace(a, b, team);
 }
 

@@ -14,10 +14,18 @@ constexpr Index kCellsOnStack = 2048;
 FASTMVA_INLINE Vec pack_in_form(const Table b, Index first, RowForm form, double* panels) {
   const Index width = columns_in_form(form, b.columns);
   Vec faults{};
-  for (Index lane = 0; lane < Measure::kWidth; lane += kLanes) {
-    const Index start = min(first + lane, b.rows - 1);
+  const auto pack = [&](Index lane, Index start, Index count) {
     const auto row_at = [&, top = b.row(start)](Index k) { return top + k * b.columns; };
-    faults += pack_panel(row_at, b.rows - start, b.columns, panels + lane * width);
+    faults += pack_panel(row_at, count, b.columns, panels + lane * width);
+  };
+  if (first + Measure::kWidth <= b.rows && b.columns <= kLanes / 2) {  // in line, for so few cells
+    FASTMVA_UNROLL
+    for (Index lane = 0; lane < Measure::kWidth; lane += kLanes) pack(lane, first + lane, kLanes);
+  } else {
+    for (Index lane = 0; lane < Measure::kWidth; lane += kLanes) {
+      const Index start = min(first + lane, b.rows - 1);
+      pack(lane, start, b.rows - start);
+    }
   }
   if (form == RowForm::kAsGiven) return Vec{};
   for (Index lane = 0; form != RowForm::kFinite && lane < Measure::kWidth; lane += kLanes)

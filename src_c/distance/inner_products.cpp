@@ -60,14 +60,18 @@ InnerProducts<T>::InnerProducts(const Points& a, const Points& b, Team& team)
 
 template <class T>
 T InnerProducts<T>::shift(Point point, T* shifted) const {
+  const double *centre = centre_.data(), *factors = factors_.data();
   Vec even{}, odd{};
-  for (Index k = 0; k < columns_; k += kLanes) {
-    const auto at = [&](const double* values) { return load_first(values + k, columns_ - k); };
-    const Vec gap = at(point.row) - at(centre_.data());
-    const Vec value = (point.offset ? gap + at(point.offset) : gap) * at(factors_.data());
+  const auto add = [&](Index k, Index count) {
+    const auto at = [&](const double* values) { return load_first(values + k, count); };
+    const Vec gap = at(point.row) - at(centre);
+    const Vec value = (point.offset ? gap + at(point.offset) : gap) * at(factors);
     store(shifted + k, convert<T>(value));
     even = std::exchange(odd, multiply_add(value, value, even));
-  }
+  };
+  const Index whole = columns_ / kLanes * kLanes;
+  for (Index k = 0; k < whole; k += kLanes) add(k, kLanes);
+  if (whole < columns_) add(whole, columns_ - whole);
   const double norm = sum_of(even + odd);
   // In float, a row this near the centre may underflow; a negative norm leaves its pairs safely
   // low.

@@ -21,13 +21,13 @@ class Observations : public Source {
   std::unique_ptr<Source> subset(Items items, Team& team) const override;
 
  protected:
+  Observations(const Table& a, const Table& b, const MetricSpec& metric,
+               std::unique_ptr<Measure> measure);
+
   const Table a_, b_;
   const MetricSpec metric_;
 
  private:
-  Observations(const Table& a, const Table& b, const MetricSpec& metric,
-               std::unique_ptr<Measure> measure);
-
   template <class ItemAt>
   void measure(Span<const double*> rows, ItemAt item_at, Index count, double* const* out,
                Tile& tile) const;

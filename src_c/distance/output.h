@@ -28,9 +28,9 @@ class Output {
     const Vec factor = splat(steps_.to_cosine ? 0.5 : 1),
               cap = splat(steps_.to_cosine ? 2 : kInfinity);
     const bool from_one = steps_.from_one;
-    unsigned finite = (1u << kLanes) - 1;
+    Vec faults{};
     const auto finish = [&](Vec entries) {
-      finite &= lanes_below(entries, limit);
+      faults = max(faults, select(entries < limit, Vec{}, limit));
       entries = min(cap, factor * entries);
       return convert<T>(from_one ? 1.0 - entries : entries);
     };
@@ -42,7 +42,7 @@ class Output {
       const auto rest = finish(load_first(from + k, count - k));
       for (int lane = 0; lane < count - k; ++lane) to[k + lane] = rest[lane];
     }
-    return finite == (1u << kLanes) - 1;
+    return !lanes_below(Vec{}, faults);
   }
 
   void* values_;

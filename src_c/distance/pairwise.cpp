@@ -41,6 +41,38 @@ bool write_triangle(const Source& source, Team& team, Output& output) {
   return output.all_finite();
 }
 
+// Each tile is written above the diagonal, and mirrored while it is in the cache.
+bool write_square(const Source& source, Team& team, Output& output, double* square) {
+  const Index size = source.size();
+  const std::vector<Index> items = index_range(0, size);
+  PerWorker<Tile> tiles(team);
+  team.run_ranges(
+      size, Tile::kMaxRows, source.cycles_per_sweep(), [&](Index top, Index last, int worker) {
+        const double zero = 0;
+        for (Index i = top; i < last; ++i) output.write(i * size + i, &zero, 1);
+        for_each_tile(source, Items(items).slice(top, last), tiles[worker],
+                      [&](Items rows, Index left, Index right) {
+                        for (Index r = 0; r < rows.size(); ++r) {
+                          const Index from = max(left, top + r + 1);
+                          output.write((top + r) * size + from, tiles[worker].row(r) + from,
+                                       right - from);
+                        }
+                        for (Index j = max(left, top); j < right; j += kLanes)
+                          for (Index i = top; i < min(last, j + 1); i += kLanes) {
+                            if (i < j && j + kLanes <= right) {
+                              transpose(square + i * size + j, size, square + j * size + i, size);
+                              continue;
+                            }
+                            for (Index b = j; b < min(right, j + kLanes); ++b)
+                              for (Index a = i; a < min(b, i + kLanes); ++a)
+                                square[b * size + a] = square[a * size + b];
+                          }
+                        team.checkpoint();
+                      });
+      });
+  return output.all_finite();
+}
+
 bool write_rectangle(const Source& source, Index height, double cycles, Team& team,
                      Output& output) {
   const Index width = source.size();
@@ -69,14 +101,15 @@ bool write_condensed(const Source& source, Team& team, const Matrix& condensed) 
   return write_triangle(source, team, output);
 }
 
-bool pdist(const Host& host, const SourceSpec& spec, Steps steps, const Matrix& condensed) {
+bool pdist(const Host& host, const SourceSpec& spec, Steps steps, const Matrix& out) {
   Team team(host, cycles_per_pair(spec.table, spec.metric) * pairs_among(size_of(spec)));
   const FormedTable rows(spec.table, steps.form, team);
   if (!rows.is_valid) return false;
   const auto source =
       make_source({spec.matrix, rows.table, for_form(spec.metric, steps.form, spec.table)}, team);
-  Output output(condensed.values, condensed.is_float32, steps);
+  Output output(out.values, out.is_float32, steps);
   team.set_progress(0, 1);
+  if (out.is_square) return write_square(*source, team, output, static_cast<double*>(out.values));
   return write_triangle(*source, team, output);
 }
 

@@ -17,7 +17,7 @@ Index rows_per_block(Index columns) { return round_up(kBlockCells / (columns + 1
 
 // Writes word_at(k) for each word of a row, and then the number of bits set.
 template <class WordAt>
-void write_bits(Index words, double* out, WordAt word_at) {
+FASTMVA_INLINE void write_bits(Index words, double* out, WordAt word_at) {
   Index count = 0;
   for (Index k = 0; k < words; ++k) {
     const Word word = word_at(k);
@@ -44,14 +44,18 @@ Word load_bytes(const unsigned char* from, Index available, const unsigned char*
 }
 
 // The order of the bits in a word does not matter, as long as all rows share it.
-void bits_of_flags(const unsigned char* row, Index columns, const unsigned char* end, double* out) {
-  write_bits(divide_up(columns, 64), out, [&](Index word) {
+FASTMVA_INLINE void bits_of_flags(const unsigned char* row, Index columns, const unsigned char* end,
+                                  double* out) {
+  const auto eight_from = [&](Index k) {
     constexpr Word kLowBits = 0x7f7f7f7f7f7f7f7f;
+    const Word flags = load_bytes(row + k, columns - k, end);
+    return (((flags & kLowBits) + kLowBits) | flags) & ~kLowBits;
+  };
+  if (columns <= 8) return write_bits(1, out, eight_from);
+  write_bits(divide_up(columns, 64), out, [&](Index word) {
     Word bits = 0;
-    for (Index k = 64 * word; k < min(columns, 64 * word + 64); k += 8) {
-      const Word flags = load_bytes(row + k, columns - k, end);
-      bits = bits >> 1 | ((((flags & kLowBits) + kLowBits) | flags) & ~kLowBits);
-    }
+    for (Index k = 64 * word; k < min(columns, 64 * word + 64); k += 8)
+      bits = bits >> 1 | eight_from(k);
     return bits;
   });
 }

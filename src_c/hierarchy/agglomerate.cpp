@@ -9,7 +9,6 @@
 #include "hierarchy/routes.h"
 #include "hierarchy/spanning/boruvka.h"
 #include "hierarchy/spanning/prim.h"
-
 namespace fastmva {
 
 namespace {
@@ -40,7 +39,7 @@ class Agglomeration {
     if (is_reducible(method_)) {
       if (route_ == Route::kSummaries || route_ == Route::kLevels)
         make_monotone(merges_, source_->size());
-      sort_by_height(merges_);
+      sort_by_height(merges_, team_);
     }
     const auto is_too_high = [&](const Merge& merge) { return merge.height > options_.up_to; };
     merges_.erase(std::find_if(merges_.begin(), merges_.end(), is_too_high), merges_.end());
@@ -109,7 +108,7 @@ class Agglomeration {
     job.refuses_ties = refuses_ties;
     merge_summaries(spec_.table, spec_.metric.weights, units_, job);
     if (refuses_ties) {  // equal heights could stand in another order
-      sort_by_height(job.merges);
+      sort_by_height(job.merges, team_);
       for (std::size_t k = 1; k < job.merges.size(); ++k)
         job.require_gap(job.merges[k - 1].height, job.merges[k].height);
     }
@@ -147,7 +146,11 @@ class Agglomeration {
 
   KdTree sort_units(TreeMetric metric) {
     KdTree tree(spec_.table, units_.leaves, metric.norm, team_);
-    units_.keep(tree.order());
+    if (units_.count() == source_->size()) {  // each is a leaf, so nothing need be gathered
+      units_.leaves = tree.order();
+    } else {
+      units_.keep(tree.order());
+    }
     are_units_sorted_ = true;
     return tree;
   }

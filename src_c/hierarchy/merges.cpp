@@ -2,28 +2,10 @@
 
 #include <algorithm>
 
-#include "base/buffer.h"
-#include "base/simd.h"
+#include "base/radix_sort.h"
 #include "hierarchy/union_find.h"
 
 namespace fastmva {
-
-namespace {
-
-bool is_lower(const Merge& a, const Merge& b) { return a.height < b.height; }
-
-// Insertion sort, for merges that are few or nearly in order. It also works in place.
-void insert_in_order(Span<Merge> given, Merges& sorted) {
-  for (Index k = 0; k < given.size(); ++k) {
-    const Merge merge = given[k];
-    Index place = k;
-    for (; place > 0 && is_lower(merge, sorted[place - 1]); --place)
-      sorted[place] = sorted[place - 1];
-    sorted[place] = merge;
-  }
-}
-
-}  // namespace
 
 void make_monotone(Merges& merges, Index leaves) {
   std::vector<double> heights(leaves);
@@ -35,31 +17,20 @@ void make_monotone(Merges& merges, Index leaves) {
   }
 }
 
-// Many merges are first dealt into buckets by their leading bits, which order as the heights do.
-void sort_by_height(Merges& merges) {
+void sort_by_height(Merges& merges, Team& team) {
   const Index count = merges.size();
-  if (count <= 32) return insert_in_order(merges, merges);
-
-  const auto bits = [](const Merge& merge) { return bit_cast<Index>(merge.height + 0.0); };
-  Index lowest = bit_cast<Index>(kInfinity), highest = 0;
-  for (const Merge& merge : merges) {
-    if (merge.height > 0) lowest = min(lowest, bits(merge));
-    highest = max(highest, bits(merge));
+  if (count < 100'000) {
+    Buffer<Merge> spare;
+    return radix::sort(merges.data(), count, spare, team);
   }
-  int shift = 0;
-  while ((highest - lowest) >> shift >= count / 2) ++shift;
-  const auto bucket = [&](const Merge& merge) {
-    return max<Index>(bits(merge) - lowest, 0) >> shift;
-  };
-
-  std::vector<std::int32_t> ends(count / 2 + 1);
-  for (const Merge& merge : merges) ++ends[bucket(merge) + 1];
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  Buffer<Merge> dealt(count);
-  for (const Merge& merge : merges) dealt[ends[bucket(merge)]++] = merge;
-  for (Index b = 0, start = 0; b < count / 2; start = ends[b++])
-    if (ends[b] - start > 32) std::stable_sort(&dealt[start], dealt.data() + ends[b], is_lower);
-  insert_in_order({dealt.data(), count}, merges);
+  const Buffer<Merge> dealt(count);
+  const std::vector<Index> ends = radix::deal(merges.data(), count, dealt.data(), team);
+  PerWorker<Buffer<Merge>> spares(team);
+  team.run(ends.size(), 50.0 * count, [&](Index bucket, int worker) {
+    const Index first = bucket ? ends[bucket - 1] : 0, size = ends[bucket] - first;
+    radix::sort(dealt.data() + first, size, spares[worker], team);
+    std::copy_n(dealt.data() + first, size, merges.data() + first);
+  });
 }
 
 void write_linkage(const Merges& merges, Index leaves, double* z) {

@@ -2,9 +2,8 @@
 // That way a parent that rounds below its child still gives a valid tree.
 #pragma once
 
-#include <vector>
-
-#include "base/host.h"
+#include "base/simd.h"
+#include "base/team.h"
 
 namespace fastmva {
 
@@ -13,8 +12,10 @@ constexpr Index kNone = -1;
 struct Merge {
   Index a, b;
   double height;
+
+  std::uint64_t key() const { return bit_cast<std::uint64_t>(height + 0.0); }
 };
-using Merges = std::vector<Merge>;
+using Merges = LargeVector<Merge>;
 
 // A nearest neighbour; or, with kNone, only a distance that none is nearer than.
 struct Neighbour {
@@ -27,7 +28,7 @@ struct Neighbour {
 void make_monotone(Merges& merges, Index leaves);
 
 // Stable, so that at one height children stay before their parents. Heights are not negative.
-void sort_by_height(Merges& merges);
+void sort_by_height(Merges& merges, Team& team);
 
 // SciPy's Z: a row (smaller node, larger node, height, size) for each merge, in the order given.
 void write_linkage(const Merges& merges, Index leaves, double* z);

@@ -3,9 +3,8 @@
 
 #include <cstdint>
 #include <numeric>
-#include <vector>
 
-#include "base/host.h"
+#include "base/buffer.h"
 
 namespace fastmva {
 
@@ -29,7 +28,7 @@ class UnionFind {
   }
 
  private:
-  std::vector<std::int32_t> parent_;
+  LargeVector<std::int32_t> parent_;
 };
 
 }  // namespace fastmva

@@ -7,7 +7,7 @@ namespace fastmva {
 
 namespace {
 
-constexpr Index kStrip = 16;
+constexpr Index kStrip = 32;
 
 template <class Fold>
 class Folder {

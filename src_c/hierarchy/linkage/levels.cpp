@@ -8,7 +8,6 @@
 #include "hierarchy/linkage/own_matrix.h"
 #include "hierarchy/linkage/prover.h"
 #include "hierarchy/linkage/square_matrix.h"
-
 namespace fastmva {
 
 namespace {

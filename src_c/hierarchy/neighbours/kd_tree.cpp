@@ -102,41 +102,55 @@ KdTree::KdTree(const Table& table, Items rows, Norm norm, Team& team)
   // Level by level at the top, and then whole subtrees, which fit in the cache.
   constexpr Index kSubtreeLeaves = 512;
   PerWorker<Workspace> workspaces(team);
-  std::vector<Node> level{root()};
+  std::vector<Node> level{root()}, top;
   while (level[0].last - level[0].first > kSubtreeLeaves) {
     team.run(level.size(), 30.0 * size(), [&](Index k, int w) { split(level[k], workspaces[w]); });
     std::vector<Node> children;
     for (const Node node : level) children.insert(children.end(), {node.left(), node.right()});
+    top.insert(top.end(), level.begin(), level.end());
     level = std::move(children);
   }
   team.run(level.size(), 300.0 * size(),
            [&](Index k, int w) { split_all(level[k], workspaces[w]); });
+  std::for_each(top.rbegin(), top.rend(), [&](Node node) { join_boxes(node); });
 }
 
 void KdTree::split_all(Node node, Workspace& workspace) {
+  if (node.is_leaf()) return bound(node, kLeaf, box(node));
   split(node, workspace);
-  if (node.is_leaf()) return;
   split_all(node.left(), workspace);
   split_all(node.right(), workspace);
+  join_boxes(node);
 }
 
-// Finds the node's box, and divides its points across the box's longest side.
-void KdTree::split(Node node, Workspace& workspace) {
+// The box around `most` evenly spaced points of the node, or all if it has no more.
+void KdTree::bound(Node node, Index most, double* low) const {
   const Index first = node.first * kLeaf, count = min(size(), node.last * kLeaf) - first;
-  const Index columns = columns_;
-  double *points = &points_[first * columns], *low = box(node), *high = low + columns;
+  const Index columns = columns_, step = divide_up(count, most);
   for (Index c = 0; c < columns; c += kLanes) {
     Vec lowest = splat(kInfinity), highest = -lowest;
-    for (Index k = 0; k < count; k += 2) {
-      const Vec x = load_first(points + k * columns + c, columns - c);
-      const Vec y = load_first(points + min(k + 1, count - 1) * columns + c, columns - c);
+    for (Index k = 0; k < count; k += 2 * step) {
+      const Vec x = load_first(point(first + k) + c, columns - c);
+      const Vec y = load_first(point(first + min(k + step, count - 1)) + c, columns - c);
       lowest = min(lowest, min(x, y)), highest = max(highest, max(x, y));
     }
     store_first(low + c, columns - c, lowest);
-    store_first(high + c, columns - c, highest);
+    store_first(low + columns + c, columns - c, highest);
   }
-  if (node.is_leaf()) return;
+}
 
+void KdTree::join_boxes(Node node) {
+  const double *left = box(node.left()), *right = box(node.right());
+  for (Index c = 0; c < 2 * columns_; ++c)
+    box(node)[c] = c < columns_ ? min(left[c], right[c]) : max(left[c], right[c]);
+}
+
+// Divides the node's points across the longest side of a sample's box.
+void KdTree::split(Node node, Workspace& workspace) {
+  const Index first = node.first * kLeaf, count = min(size(), node.last * kLeaf) - first;
+  const Index columns = columns_;
+  double *points = &points_[first * columns], low[2 * kMaxColumns], *high = low + columns;
+  bound(node, 64, low);
   Index widest = 0;
   for (Index c = 1; c < columns; ++c)
     if (high[c] - low[c] > high[widest] - low[widest]) widest = c;

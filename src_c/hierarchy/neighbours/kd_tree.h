@@ -77,16 +77,21 @@ class KdTree {
   Node root() const { return {0, 0, static_cast<std::int32_t>(divide_up(size(), kLeaf))}; }
   double cycles_per_search() const { return 50.0 * size() * (1 << columns_); }
 
-  // Searches for points [packet, packet + kLanes), nearest boxes first. A node is entered if
-  // enter(node, Vec least distance); visit(k, Vec distance) then sees its points.
-  template <class Enter, class Visit>
-  FASTMVA_INLINE void search(Index packet, Enter enter, Visit visit) const {
+  // Searches for point_in(lane) in each lane, from the boxes nearest to the point `home`. A node is
+  // entered if enter(node, Vec least distance); visit(k, Vec distance) then sees its points.
+  template <class PointIn, class Enter, class Visit>
+  FASTMVA_INLINE void search(Index home, PointIn point_in, Enter enter, Visit visit) const {
+    Vec queries[kMaxColumns];
+    for (Index c = 0; c < columns_; ++c)
+      queries[c] = lanewise<Vec>([&](int lane) { return point(point_in(lane))[c]; });
     if (norm_ == Norm::kSquares)
-      walk(packet, [](Vec sum, Vec gap) { return multiply_add(gap, gap, sum); }, enter, visit);
+      walk(
+          home, queries, [](Vec sum, Vec gap) { return multiply_add(gap, gap, sum); }, enter,
+          visit);
     if (norm_ == Norm::kSum)
-      walk(packet, [](Vec sum, Vec gap) { return sum + abs(gap); }, enter, visit);
+      walk(home, queries, [](Vec sum, Vec gap) { return sum + abs(gap); }, enter, visit);
     if (norm_ == Norm::kLargest)
-      walk(packet, [](Vec top, Vec gap) { return max(top, abs(gap)); }, enter, visit);
+      walk(home, queries, [](Vec top, Vec gap) { return max(top, abs(gap)); }, enter, visit);
   }
 
  private:
@@ -95,21 +100,19 @@ class KdTree {
   struct Workspace;
   void split(Node node, Workspace& workspace);
   void split_all(Node node, Workspace& workspace);
+  void bound(Node node, Index most, double* low) const;
+  void join_boxes(Node node);
 
   double* box(Node node) const { return &boxes_[node.number * 2 * columns_]; }
 
   template <class Add, class Enter, class Visit>
-  FASTMVA_INLINE void walk(Index packet, Add add, Enter enter, Visit visit) const {
+  FASTMVA_INLINE void walk(Index home, const Vec* queries, Add add, Enter enter,
+                           Visit visit) const {
     const Index columns = columns_;
-    Vec queries[kMaxColumns];
-    for (Index c = 0; c < columns; ++c)
-      queries[c] =
-          lanewise<Vec>([&](int lane) { return point(min(packet + lane, size() - 1))[c]; });
-
     Node stack[64], *top = stack;
     for (*top = root(); !top->is_leaf(); ++top) {
       const Node node = *top;
-      const bool is_left = packet / kLeaf < node.middle();
+      const bool is_left = home / kLeaf < node.middle();
       top[0] = is_left ? node.right() : node.left();
       top[1] = is_left ? node.left() : node.right();
     }
@@ -139,7 +142,7 @@ class KdTree {
         }
       } else {
         const Cut cut = cuts_[node.number];
-        const bool is_left = point(packet)[cut.column] < cut.value;
+        const bool is_left = point(home)[cut.column] < cut.value;
         *top++ = is_left ? node.right() : node.left();
         *top++ = is_left ? node.left() : node.right();
       }

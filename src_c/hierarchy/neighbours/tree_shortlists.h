@@ -19,7 +19,8 @@ Shortlists search_tree(const KdTree& tree, double radius, Weighing weighing, Tea
     const Vec own = lanewise<Vec>([&](int lane) { return packet + lane; });
     NearestInLanes<kLength> nearest(splat(radius));
     const auto enter = [&](KdTree::Node, Vec least) { return nearest.wants(weigh(least, kNone)); };
-    tree.search(packet, enter, [&](Index other, Vec norm) {
+    const auto point_in = [&](int lane) { return min(packet + lane, tree.size() - 1); };
+    tree.search(packet, point_in, enter, [&](Index other, Vec norm) {
       const Vec offered = select(own == double(other), splat(kInfinity), weigh(norm, other));
       if (nearest.wants(offered)) nearest.offer(offered, other);
     });

@@ -12,7 +12,7 @@ namespace fastmva {
 
 namespace {
 
-using Labels = std::vector<std::int32_t>;
+using Labels = LargeVector<std::int32_t>;
 
 // Returns each item's final bound on the distance to another component.
 std::vector<Neighbour> grow_proven(Forest& forest, const Shortlists& shortlists, Team& team) {

@@ -2,7 +2,6 @@
 // wholly in its own component, and those beyond the shortest edge that the component has found.
 #include "hierarchy/spanning/boruvka.h"
 #include "hierarchy/spanning/forest.h"
-
 namespace fastmva {
 
 namespace {
@@ -30,8 +29,8 @@ class Rounds {
       team_.run_ranges(count, 4096, 10.0 * count, [&](Index k, Index last, int) {
         for (; k < last; ++k) recall(k);
       });
-      team_.run_ranges(count, 1024, tree_.cycles_per_search(), [&](Index packet, Index last, int) {
-        for (; packet < last; packet += kLanes) search(packet);
+      team_.run_ranges(count, 1024, tree_.cycles_per_search(), [&](Index k, Index last, int) {
+        for (; k < last; k += kRun) search_run(k);
       });
     } while (forest_.grow({nearest_.data(), count}) && forest_.components() > 1);
     return std::move(forest_.edges());
@@ -41,6 +40,7 @@ class Rounds {
   // Finding a few more, a little farther out, spares most points the next round's search.
   static constexpr int kKept = 3;
   static constexpr double kOvershoot = 2;
+  static constexpr Index kRun = 2 * KdTree::kLeaf;
 
   // A point's nearest in other components, as of its last search. Empty places hold a bound.
   struct Known {
@@ -91,20 +91,27 @@ class Rounds {
     if (nearest_[k].distance < old) shortest.store(nearest_[k].distance, std::memory_order_relaxed);
   }
 
-  void search(Index packet) {
-    const auto of_lanes = [&](auto value) {
-      return lanewise<Vec>([&](int lane) { return value(min(packet + lane, tree_.size() - 1)); });
-    };
-    const Vec shortest =
-        of_lanes([&](Index k) { return shortest_[label(k)].load(std::memory_order_relaxed); });
-    const Vec items = of_lanes([&](Index k) { return nearest_[k].item; });
-    // Ties are searched too, so that they fall the same way whichever thread runs first.
-    const auto is_needed =
-        (items < 0.0) & (of_lanes([&](Index k) { return nearest_[k].distance; }) <= shortest);
-    const Vec reaches = select(is_needed, shortest * kOvershoot + 0x1p-1000, Vec{});
-    const unsigned searching = lanes_below(Vec{}, reaches);
-    if (!searching) return;
+  double shortest_of(Index k) const { return shortest_[label(k)].load(std::memory_order_relaxed); }
 
+  // Few points need a search after the first rounds, so those of a run fill packets together. They
+  // all start from its middle, so that ties fall the same way whichever others are needed.
+  void search_run(Index first) {
+    const Index last = min(tree_.size(), first + kRun);
+    Index needed[kRun], count = 0;
+    for (Index k = first; k < last; ++k) {
+      needed[count] = k;
+      count += (nearest_[k].item == kNone) & (nearest_[k].distance <= shortest_of(k));
+    }
+    for (Index k = 0; k < count; k += kLanes)
+      search((first + last) / 2, {needed + k, min<Index>(kLanes, count - k)});
+  }
+
+  void search(Index home, Items packet) {
+    const auto point_in = [&](int lane) { return packet[min<Index>(lane, packet.size() - 1)]; };
+    const auto of_lanes = [&](auto value) {
+      return lanewise<Vec>([&](int lane) { return value(point_in(lane)); });
+    };
+    const Vec reaches = of_lanes([&](Index k) { return shortest_of(k); }) * kOvershoot + 0x1p-1000;
     const Vec own = of_lanes([&](Index k) { return label(k); });
     const auto foreign = [&](double other, Vec distance) {
       return select(own == other, splat(kInfinity), distance);
@@ -113,16 +120,15 @@ class Rounds {
     const auto enter = [&](KdTree::Node node, Vec least) {
       return found.wants(foreign(node_labels_[node.number], least));
     };
-    tree_.search(packet, enter,
+    tree_.search(home, point_in, enter,
                  [&](Index other, Vec norm) { found.offer(foreign(label(other), norm), other); });
-    for_each_bit(searching, [&](int lane) {
-      if (packet + lane >= tree_.size()) return;
+    for (int lane = 0; lane < packet.size(); ++lane) {
       for (int place = 0; place < kKept; ++place) {
-        known_[packet + lane].distance[place] = found.distances[place][lane];
-        known_[packet + lane].item[place] = static_cast<std::int32_t>(found.items[place][lane]);
+        known_[packet[lane]].distance[place] = found.distances[place][lane];
+        known_[packet[lane]].item[place] = static_cast<std::int32_t>(found.items[place][lane]);
       }
-      publish(packet + lane);
-    });
+      publish(packet[lane]);
+    }
   }
 
   const KdTree& tree_;

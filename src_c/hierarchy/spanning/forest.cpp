@@ -15,8 +15,8 @@ bool Forest::grow(Span<Neighbour> nearest) {
   const auto rank = [&](Index item) {
     return bit_cast<std::uint64_t>(nearest[item].distance) << 1 | (nearest[item].item == kNone);
   };
-  std::vector<std::uint64_t> best(components_, ~std::uint64_t{0});
-  std::vector<std::int32_t> leaders(components_);
+  LargeVector<std::uint64_t> best(components_, ~std::uint64_t{0});
+  LargeVector<std::int32_t> leaders(components_);
   for (Index item = 0; item < nearest.size(); ++item) {
     const Index label = labels_[item];
     leaders[label] = rank(item) < best[label] ? static_cast<std::int32_t>(item) : leaders[label];
@@ -31,7 +31,7 @@ bool Forest::grow(Span<Neighbour> nearest) {
       edges_.push_back({item, other, length});
   }
 
-  std::vector<std::int32_t>& renamed = leaders;
+  LargeVector<std::int32_t>& renamed = leaders;
   std::int32_t count = 0;
   for (Index label = 0; label < components_; ++label) {
     const Index root = sets.find(label);  // the lowest in its set

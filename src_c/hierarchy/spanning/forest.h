@@ -12,7 +12,7 @@ class Forest {
 
   Index components() const { return components_; }
   // Each item's component, numbered from 0.
-  const std::vector<std::int32_t>& labels() const { return labels_; }
+  const LargeVector<std::int32_t>& labels() const { return labels_; }
   Merges& edges() { return edges_; }
 
   // `nearest` is each item's nearest in another component, or a bound. Every component whose
@@ -21,7 +21,7 @@ class Forest {
 
  private:
   Index components_;
-  std::vector<std::int32_t> labels_;
+  LargeVector<std::int32_t> labels_;
   Merges edges_;
 };
 

@@ -3,14 +3,16 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "base/radix_sort.h"
 #include "distance/source.h"
 
 namespace fastmva::scaling {
 
 namespace {
 
-// Doubles that are not negative sort as their bits do. Halves keep an entry to 12 bytes.
-using Key = std::uint64_t;
+using radix::Buckets, radix::Key, radix::kMostBuckets;
+
+// Halves keep an entry to 12 bytes.
 struct Entry {
   std::uint32_t halves[2];
   Pair pair;
@@ -23,71 +25,6 @@ struct Entry {
     return key;
   }
 };
-
-constexpr Index kMostBuckets = 4096;
-constexpr Index kInsertionSize = 24;
-constexpr Index kEntriesPerCheckpoint = 1 << 20;
-
-// The range of some keys, and its division into buckets.
-class Buckets {
- public:
-  // Zero lies far below all other keys, so it shares the first bucket rather than stretch them.
-  void include(Key key) { low_ = min(low_, key - 1), high_ = max(high_, key); }
-  void include(const Buckets& other) {
-    low_ = min(low_, other.low_), high_ = max(high_, other.high_);
-  }
-
-  // Returns how many there are.
-  Index divide(Index most) {
-    low_ = min(low_, high_);
-    while ((high_ - low_) >> shift_ >= Key(most)) ++shift_;
-    return of(high_) + 1;
-  }
-  Index of(Key key) const { return (max(key, low_) - low_) >> shift_; }
-
- private:
-  Key low_ = ~Key{0}, high_ = 0;  // `low_` is just below the least positive key
-  int shift_ = 0;
-};
-
-void insertion_sort(Entry* entries, Index count) {
-  for (Index k = 1; k < count; ++k) {
-    const Entry entry = entries[k];
-    Index place = k;
-    for (; place > 0 && entries[place - 1].key() > entry.key(); --place)
-      entries[place] = entries[place - 1];
-    entries[place] = entry;
-  }
-}
-
-// A stable radix sort from the leading digit, which fits its digits to the keys' range.
-void sort_entries(Entry* entries, Index count, Buffer<Entry>& spare, Team& team, int worker) {
-  const auto by_key = [](const Entry& a, const Entry& b) { return a.key() < b.key(); };
-  if (count <= kInsertionSize) return insertion_sort(entries, count);
-  if (std::is_sorted(entries, entries + count, by_key)) return;
-  Buckets buckets;
-  for (Index k = 0; k < count; ++k) buckets.include(entries[k].key());
-  std::vector<Index> ends(buckets.divide(min(2 * count, kMostBuckets)));
-  for (Index k = 0; k < count; ++k) ++ends[buckets.of(entries[k].key())];
-  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), Index{0});
-  Entry* const moved = spare.reserve(count);
-  for (Index k = 0; k < count; ++k) {
-    moved[ends[buckets.of(entries[k].key())]++] = entries[k];
-    if (k % kEntriesPerCheckpoint == kMostBuckets) team.checkpoint();
-  }
-  std::copy_n(moved, count, entries);
-  // One insertion sort finishes all the small buckets between two large ones.
-  Index first = 0, unsorted = 0;
-  for (const Index end : ends) {
-    if (end - first > kInsertionSize) {
-      insertion_sort(entries + unsorted, first - unsorted);
-      sort_entries(entries + first, end - first, spare, team, worker);
-      unsorted = end;
-    }
-    first = end;
-  }
-  insertion_sort(entries + unsorted, count - unsorted);
-}
 
 // The first digit is taken straight from the matrix, by bands of rows.
 Buffer<Entry> sorted_entries(const ScalingProblem& problem, Team& team) {
@@ -136,7 +73,7 @@ Buffer<Entry> sorted_entries(const ScalingProblem& problem, Team& team) {
   PerWorker<Buffer<Entry>> spares(team);
   team.run(count, 30.0 * pairs, [&](Index bucket, int worker) {
     const Index first = starts[bucket], size = starts[bucket + 1] - first;
-    sort_entries(entries.data() + first, size, spares[worker], team, worker);
+    radix::sort(entries.data() + first, size, spares[worker], team);
   });
   return entries;
 }
