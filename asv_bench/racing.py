@@ -8,7 +8,8 @@ from asv_bench.suites.workload import Timed
 
 #: After this many seconds two runs will do; the first may have paid for fresh memory.
 PATIENCE = 2.0
-GLANCE = 0.002
+#: Longer than a tick of the clock that charges other threads.
+GLANCE = 0.012
 
 
 def wait_for_idle_threads() -> None:

@@ -18,6 +18,5 @@ install_and_run python dist/*.whl $oldest pytest pandas polars scikit-learn matp
 # Left out are the comparisons with what the peers have changed since:
 # - From 1.11 to 1.15, SciPy's yule truncates fractional weights (scipy/scipy#23110).
 # - SciPy 1.13 lists kulczynski1 and sokalmichener, which 1.17 and fastmva do not have.
-# - With that SciPy comes scikit-learn 1.8, whose smacof warns unless it is given n_init=1.
 "$scratch/env/bin/python" -m pytest -q tests/{base,distance,hierarchy,ordination,partition,validation} \
-  -k "not (agrees_with_scipy and yule or every_alias_of_scipy or first_metric_step)"
+  -k "not (agrees_with_scipy and yule or every_alias_of_scipy)"

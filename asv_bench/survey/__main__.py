@@ -7,6 +7,8 @@ import argparse
 import re
 import statistics
 import warnings
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -19,17 +21,23 @@ SECONDS = 0.03
 
 
 def measure(name: str, call: Call, variation: Variation, seed: int) -> Measurement:
-    values = variation.shape(np.random.default_rng(seed), variation.rows)
-    arguments = call.make(values, variation.way_in)
-    ours, times = race(call.ours, arguments, SECONDS)
+    rng = np.random.default_rng(seed)
+    tables = [variation.shape(rng, variation.rows) for _ in range(variation.tables)]
+    cases = [call.make(values, variation.way_in) for values in tables]
+
+    def time_each(contestant: Callable[..., Any]) -> tuple[Any, list[float]]:
+        results, times = race(lambda: [contestant(*case) for case in cases], (), SECONDS)
+        return call.essence(results[0]), [seconds / len(cases) for seconds in times]
+
+    ours, times = time_each(call.ours)
     found = Measurement(name, min(times), times[0])
     for peer, theirs in call.peers.items():
         try:
-            result, times = race(theirs, arguments, SECONDS)
+            result, times = time_each(theirs)
         except (ValueError, TypeError, AttributeError, AssertionError):
             continue  # the peer does not take this table
         found.peers[peer] = min(times)
-        if not call.agrees(call.essence(ours), call.essence(result)):
+        if not call.agrees(ours, result):
             found.differing.append(peer)
     return found
 

@@ -8,7 +8,6 @@ from typing import Any
 import fastcluster
 import kmedoids
 import numpy as np
-import prince
 import quitefastmst
 import skbio
 from scipy import optimize, spatial
@@ -16,6 +15,7 @@ from scipy.cluster import hierarchy
 from sklearn import cluster, decomposition, manifold, metrics, mixture
 
 import fastmva
+from asv_bench.suites.workloads.ordination import at_least_as_large, prince_inertias
 from fastmva import estimators
 
 K = 6
@@ -126,7 +126,7 @@ def twins(name: str, module: Any, rows: int, score: Callable[[Any], float], **op
     ours, theirs = (
         lambda X, home=home: getattr(home, name)(**options).fit(X) for home in (estimators, module)
     )
-    but = {"KMeans": "$^", "GaussianMixture": "sparse|5000 columns"}.get(name, "sparse")
+    but = "sparse|5000 columns" if name == "GaussianMixture" else "sparse"
     return Call(f"estimators/{name}", rows, ours, {"sklearn": theirs}, table, no_higher, score, but)
 
 
@@ -134,12 +134,6 @@ def sklearn_pca(k: int | None, X: Any) -> np.ndarray:
     model = decomposition.PCA(k, random_state=0)
     model.fit_transform(X)
     return model.explained_variance_
-
-
-def prince_inertias(X: Any) -> np.ndarray:
-    model = prince.CA(2, random_state=0).fit(X)
-    model.row_coordinates(X)
-    return model.eigenvalues_
 
 
 def pcoa(method: str, _: Any, square: np.ndarray) -> np.ndarray:
@@ -230,6 +224,7 @@ CALLS = [
         lambda X, centres: fastmva.kmeans(X, K, algorithm="lloyd", init=centres).total_wss,
         {"sklearn": sklearn_lloyd},
         with_centres,
+        but="sparse",
     ),
     Call(
         "kmeans/ten starts",
@@ -237,6 +232,7 @@ CALLS = [
         lambda X: fastmva.kmeans(X, K, n_init=10).total_wss,
         {"sklearn": lambda X: cluster.KMeans(K, n_init=10, random_state=0).fit(X).inertia_},
         agrees=no_higher,
+        but="sparse",
     ),
     Call(
         "kmedoids",
@@ -286,7 +282,7 @@ CALLS = [
         lambda D, _: fastmva.classical_mds(D).eigenvalues,
         {"skbio fsvd": partial(pcoa, "fsvd")},
         matrices,
-        near(0.02),
+        at_least_as_large,
         but=LAYOUTS,
     ),
     *(

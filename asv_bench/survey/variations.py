@@ -11,6 +11,7 @@ from asv_bench.suites.workload import peer
 
 COLUMNS = 12
 TINY = 20
+MANY = 30
 Shape = Callable[[np.random.Generator, int], np.ndarray]
 
 
@@ -61,6 +62,8 @@ class Variation:
     rows: int
     shape: Shape = groups
     way_in: Callable[[np.ndarray], Any] = np.asarray
+    #: Each run goes through this many tables, so that no branch can be learnt by heart.
+    tables: int = 1
 
 
 def mostly_zeros(rng: np.random.Generator, rows: int) -> np.ndarray:
@@ -71,9 +74,10 @@ def mostly_zeros(rng: np.random.Generator, rows: int) -> np.ndarray:
 
 
 def variations(usual: int) -> Iterator[Variation]:
-    yield from (Variation("tiny", TINY), Variation("usual", usual), Variation("large", 10 * usual))
+    yield Variation("tiny", TINY, tables=MANY)
+    yield from (Variation("usual", usual), Variation("large", 10 * usual))
     yield from (Variation(name, usual, shape) for name, shape in SHAPES.items())
     for name, way_in in WAYS_IN.items():
         shape = mostly_zeros if name == "sparse" else groups
         yield Variation(name, usual, shape, way_in)
-        yield Variation(f"tiny {name}", TINY, shape, way_in)
+        yield Variation(f"tiny {name}", TINY, shape, way_in, MANY)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fastmva._base.errors import listing
-from fastmva._base.tables import read_table
+from fastmva._base.tables import is_instance_of, read_table
 from fastmva._base.types import Floats, Indices, Names
 
 
@@ -31,10 +31,13 @@ def match_names(
     """
     if wanted is None or given is None:
         return None
+    if wanted.dtype.kind == given.dtype.kind == "i" and np.array_equal(wanted, given):
+        return None  # the commonest case, without a Python object for each name
     wanted_list, given_list = wanted.tolist(), given.tolist()
+    if wanted_list == given_list:
+        return None
     position = {name: k for k, name in enumerate(given_list)}
-    unique = len(position) == len(given_list) and len(set(wanted_list)) == len(wanted_list)
-    if wanted_list == given_list or not unique:
+    if len(position) < len(given_list) or len(set(wanted_list)) < len(wanted_list):
         return None
     absent = [k for k, name in enumerate(wanted_list) if name not in position]
     if not absent:
@@ -45,15 +48,26 @@ def match_names(
 
 
 def read_new_rows(
-    new: Any, columns: Names | None, count: int, argument: str = "new", *, missing: bool = False
+    new: Any,
+    columns: Names | None,
+    count: int,
+    argument: str = "new",
+    *,
+    missing: bool = False,
+    keep_float32: bool = False,
 ) -> Floats:
     """Rows for `predict` or `transform`, with the `count` columns of a fit, in its order."""
-    new = in_column_order(new, columns, argument)
-    values = read_table(new, argument, missing=missing, empty=True).values
-    if values.shape[1] != count:
+    new = in_column_order(as_one_row(new, count), columns, argument)
+    table = read_table(new, argument, missing=missing, empty=True, keep_float32=keep_float32)
+    if table.values.shape[1] != count:
         hint = " Give one item as a table of one row." if np.ndim(new) == 1 else ""
-        require_width(values.shape[1], count, argument, hint)
-    return values
+        require_width(table.values.shape[1], count, argument, hint)
+    return table.values
+
+
+def as_one_row(new: Any, count: int) -> Any:
+    """A Series cannot be a column of new items if the fit had several, so it is one item."""
+    return new.to_frame().T if count > 1 and is_instance_of(new, "pandas", "Series") else new
 
 
 def in_column_order(new: Any, columns: Names | None, argument: str = "new") -> Any:

@@ -4,7 +4,7 @@ import sys
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ FEW_CELLS = 2000
 
 @dataclass(slots=True)
 class Table:
-    """Numbers in C order, with the names of their rows and columns if they had any.
+    """Numbers, in C order as a rule, with the names of their rows and columns if they had any.
 
     `values` may be the user's own array, and so is never written to.
     """
@@ -45,6 +45,12 @@ def read_table(
     return check_table(read_numbers(table, argument, keep_float32), argument, missing, empty)
 
 
+def read_in_place(table: Any, argument: str) -> Table:
+    """For kernels that take float32 and either order, and that check the entries themselves."""
+    read = read_numbers(table, argument, keep_float32=True, keep_order=True)
+    return read if read.values.ndim == 2 and read.values.size else check_table(read, argument)
+
+
 def check_table(table: Table, argument: str, missing: bool = False, empty: bool = False) -> Table:
     """The checks of `read_table`, on what `read_numbers` gave."""
     if table.values.ndim == 1:
@@ -62,7 +68,9 @@ def check_table(table: Table, argument: str, missing: bool = False, empty: bool 
     return table
 
 
-def read_numbers(data: Any, argument: str, keep_float32: bool = False) -> Table:
+def read_numbers(
+    data: Any, argument: str, keep_float32: bool = False, keep_order: bool = False
+) -> Table:
     """Numbers of any shape, with NaN for masked or null cells. Copies only if it must."""
     names = columns = None
     if type(data) is not np.ndarray:
@@ -71,7 +79,8 @@ def read_numbers(data: Any, argument: str, keep_float32: bool = False) -> Table:
     if dtype is not FLOAT64 and dtype.kind not in NUMERIC_KINDS:
         data = _parse_objects(data, argument, names, columns)
     stays_narrow = keep_float32 and dtype.kind == "f" and dtype.itemsize == 4
-    values: NDArray[Any] = np.asarray(data, FLOAT32 if stays_narrow else FLOAT64, "C")
+    order: Literal["C", "F"] = "F" if keep_order and data.flags.fnc else "C"
+    values: NDArray[Any] = np.asarray(data, FLOAT32 if stays_narrow else FLOAT64, order)
     return Table(values if values.flags.aligned else values.copy(), names, columns)
 
 

@@ -11,7 +11,6 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fastmva._base.arguments import read_count
-from fastmva.partition._points import densified
 
 SILENT = "nothing is printed, but fastmva.config(progress=True) shows a bar"
 
@@ -19,7 +18,6 @@ SILENT = "nothing is printed, but fastmva.config(progress=True) shows a bar"
 class Estimator(BaseEstimator):
     #: Options of scikit-learn's that we lack: the one value that each may take, and why.
     _fixed: ClassVar[dict[str, tuple[Any, str]]] = {}
-    _takes_sparse: ClassVar[bool] = False
 
     def _read_training_rows(self, X: Any, least: int = 1) -> NDArray[Any]:
         for option, (allowed, reason) in self._fixed.items():
@@ -38,12 +36,11 @@ class Estimator(BaseEstimator):
         checked = validate_data(
             self,
             X,
-            accept_sparse="csr" if self._takes_sparse else False,
             dtype=[np.float64, np.float32],
             ensure_non_negative=self._is_precomputed(),
             **checks,
         )
-        rows: NDArray[Any] = np.require(densified(checked, "X"), requirements=["C", "A"])
+        rows: NDArray[Any] = np.require(checked, requirements=["C", "A"])
         return rows
 
     def _metric(self) -> Any:
@@ -55,7 +52,6 @@ class Estimator(BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = tags.input_tags.positive_only = self._is_precomputed()
-        tags.input_tags.sparse = self._takes_sparse
         return tags
 
 

@@ -72,7 +72,6 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
     """
 
     _fixed: ClassVar = {"verbose": (0, SILENT)}
-    _takes_sparse = True
 
     def __init__(
         self,

@@ -10,7 +10,7 @@ from fastmva._base.arguments import read_choice, read_count
 from fastmva._base.errors import listing, name_of
 from fastmva._base.scaling import Scale
 from fastmva._base.settings import require_memory
-from fastmva._base.tables import Table, is_sparse, read_table
+from fastmva._base.tables import Table, is_sparse, read_in_place, read_table
 from fastmva._base.types import Floats
 from fastmva._native.ordination import scale_columns
 from fastmva.distance._square import ROUNDING, looks_like_dissimilarities
@@ -18,7 +18,6 @@ from fastmva.ordination._axes import axis_signs, ratio
 from fastmva.ordination._centring import centre_dense
 from fastmva.ordination._components import Components, TableComponents
 from fastmva.ordination._eigen import dense_eigenpairs
-from fastmva.ordination._reading import read_in_place
 from fastmva.ordination._singular import decompose
 from fastmva.ordination._sparse import centre_sparse, read_sparse
 

@@ -9,13 +9,12 @@ import numpy as np
 from fastmva._base.arguments import read_choice, read_count
 from fastmva._base.names import match_names, read_new_rows
 from fastmva._base.results import format_table
-from fastmva._base.tables import Table, check_table, is_instance_of
+from fastmva._base.tables import Table, check_table, is_instance_of, read_in_place
 from fastmva._base.types import Floats, Names
 from fastmva._native import ordination as native
 from fastmva.ordination._axes import axes_frame, axis_names, pad_columns
 from fastmva.ordination._centring import SAFE_RANGE, centre_by_summary
 from fastmva.ordination._matrices import DenseMatrix
-from fastmva.ordination._reading import read_in_place
 
 if TYPE_CHECKING:
     import pandas as pd

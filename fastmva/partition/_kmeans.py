@@ -35,7 +35,7 @@ def kmeans(
     Parameters
     ----------
     table
-        One row for each item. A sparse table is made dense.
+        One row for each item.
     k
         The number of clusters, at most the number of distinct rows.
     algorithm

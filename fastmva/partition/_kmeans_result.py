@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from fastmva._base.names import read_new_rows
 from fastmva._base.results import format_table, to_frame
 from fastmva._base.types import Floats, Indices, Names
 from fastmva._native import partition as native
-from fastmva.partition._points import read_new_points
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,7 +70,7 @@ class KMeansResult:
 
     def predict(self, new: Any) -> Indices:
         """The cluster whose centre is nearest to each new row. Columns are matched by name."""
-        rows = read_new_points(new, self.columns, self.centers.shape[1])
+        rows = read_new_rows(new, self.columns, self.centers.shape[1], keep_float32=True)
         return nearest_centres(rows, self.centers, self.scales)
 
     def to_frame(self) -> "pd.DataFrame":

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fastmva._base.errors import listing
-from fastmva._base.names import in_column_order, read_new_rows, require_width
+from fastmva._base.names import as_one_row, in_column_order, read_new_rows, require_width
 from fastmva._base.tables import Table
 from fastmva._base.types import Floats, Indices, Names
 from fastmva._native import distance as native
@@ -15,7 +15,6 @@ from fastmva.distance._callables import call_on_pairs
 from fastmva.distance._data import Data
 from fastmva.distance._metrics import prepare, read_metric
 from fastmva.distance._writing import read_input
-from fastmva.partition._points import as_one_row
 
 #: These metrics take statistics from the whole of the fitted table.
 FITTED_METRICS = ("seuclidean", "mahalanobis", "chisquare", "gower")
@@ -30,7 +29,7 @@ class ByLookUp:
     names: Names | None
 
     def distances(self, new: Any) -> Floats:
-        return read_new_rows(as_one_row(new, self.size), self.names, self.size)[:, self.medoids]
+        return read_new_rows(new, self.names, self.size)[:, self.medoids]
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,7 @@ X, TRUTH = make_blobs(150, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
 def excused(estimator):
     """The checks that scikit-learn's own estimator is excused too."""
     if isinstance(estimator, KMeans):
-        checks = (f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse"))
-        return dict.fromkeys(checks, "weights change the random starts")
+        return {"check_sample_weight_equivalence_on_dense_data": "weights change the random starts"}
     return {}
 
 

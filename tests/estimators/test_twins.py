@@ -5,7 +5,6 @@ from itertools import combinations
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist, pdist
 from sklearn import cluster, manifold, mixture
 from sklearn.datasets import make_blobs
@@ -156,12 +155,6 @@ def test_reg_covar_props_up_what_would_collapse(table, covariance_type):
 @pytest.mark.parametrize(("init", "starts"), [("k-means++", 1), ("random", 10), (X[:3], 1)])
 def test_kmeans_makes_as_many_starts_as_its_twin(init, starts):
     assert KMeans(3, init=init).fit(X).result_.n_init == starts
-
-
-def test_kmeans_takes_sparse_tables():
-    dense, sparse = KMeans(3).fit(X), KMeans(3).fit(csr_array(X))
-    assert_array_equal(sparse.cluster_centers_, dense.cluster_centers_)
-    assert_array_equal(sparse.transform(csr_array(NEW)), dense.transform(NEW))
 
 
 def test_kmeans_takes_the_rows_of_a_matrix_of_distances():

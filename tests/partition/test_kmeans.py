@@ -274,13 +274,9 @@ def test_every_layout_of_a_table_gives_the_same_answer():
         assert_array_equal(kmeans(same, 4).centers, kmeans(X, 4).centers)
 
 
-def test_a_sparse_table_is_made_dense_if_it_fits():
-    X = np.maximum(blobs(200, 5, 3), 0)
-    fit = kmeans(csr_array(X), 3)
-    assert_array_equal(fit.centers, kmeans(X, 3).centers)
-    assert_array_equal(fit.predict(csr_array(X)), fit.labels)
-    with pytest.raises(MemoryError, match="dense copy of table"):
-        kmeans(csr_array((10**5, 10**9)), 3)
+def test_a_sparse_table_is_not_made_dense_unasked():
+    with pytest.raises(TypeError, match="toarray"):
+        kmeans(csr_array(np.maximum(blobs(200, 5, 3), 0)), 3)
 
 
 def test_float32_is_never_widened():

@@ -10,7 +10,6 @@ from fastmva._base.names import read_new_rows
 from fastmva._base.results import format_table, to_frame
 from fastmva._base.settings import require_memory
 from fastmva._base.types import Floats, Indices, Names
-from fastmva.partition._points import as_one_row
 from fastmva.partition.mixtures._candidates import Candidates
 from fastmva.partition.mixtures._components import Components, Predictions
 from fastmva.partition.mixtures._models import Model
@@ -124,6 +123,6 @@ class Mixture:
 
     def _predict(self, new: Any) -> Predictions:
         d = self.means.shape[1]
-        values = read_new_rows(as_one_row(new, d), self.columns, d)
+        values = read_new_rows(new, self.columns, d)
         components = Components(self.proportions, self.means, self.covariances)
         return components.predict(values, Model(self.model).is_diagonal)

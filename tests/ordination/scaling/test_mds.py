@@ -89,7 +89,7 @@ def test_the_voles_need_random_starts():
 
 def test_the_first_metric_step_is_guttmans():
     given, start = pdist(cloud(30)), cloud(30, 1)[:, :2]
-    theirs = smacof(squareform(given), init=start, max_iter=1)[0]
+    theirs = smacof(squareform(given), init=start, n_init=1, max_iter=1)[0]
     assert_allclose(pdist(metric_mds(given, init=start, max_iter=1).points), pdist(theirs), 1e-7)
 
 
