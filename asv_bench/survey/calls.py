@@ -19,8 +19,8 @@ from asv_bench.suites.workloads.ordination import at_least_as_large, prince_iner
 from fastmva import estimators
 
 K = 6
-#: As `mixture` converges.
-CONVERGED = {"tol": 1e-7, "max_iter": 1000, "random_state": 0}
+#: As `mixture` converges. One start of the peer often ends at a far worse fit.
+CONVERGED = {"n_init": 3, "tol": 1e-7, "max_iter": 1000, "random_state": 0}
 Make = Callable[[np.ndarray, Callable[[np.ndarray], Any]], tuple[Any, ...]]
 
 

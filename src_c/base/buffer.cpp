@@ -11,7 +11,9 @@ namespace fastmva {
 
 namespace {
 constexpr std::size_t kCacheLine = 64;
-[[maybe_unused]] constexpr std::size_t kLargeBlock = 3 << 20, kHugePage = 2 << 20;
+[[maybe_unused]] constexpr std::size_t kPage = 4 << 10, kHugePage = 2 << 20;
+// Below this, glibc keeps a freed block for the next call, which spares clearing its pages again.
+[[maybe_unused]] constexpr std::size_t kLargeBlock = 12 << 20;
 }  // namespace
 
 std::vector<Index> index_range(Index first, Index last) {
@@ -36,6 +38,10 @@ void* allocate(std::size_t bytes) {
   auto* start = static_cast<unsigned char*>(operator new(bytes + kCacheLine));
   const std::size_t shift = kCacheLine - reinterpret_cast<std::uintptr_t>(start) % kCacheLine;
   start[shift - 1] = static_cast<unsigned char>(shift);
+#if defined(__linux__)
+  if (bytes > kHugePage)
+    madvise(start - reinterpret_cast<std::uintptr_t>(start) % kPage, bytes, MADV_HUGEPAGE);
+#endif
   return start + shift;
 }
 

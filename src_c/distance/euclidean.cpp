@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "distance/row_forms.h"
 #include "distance/sieve.h"
 
 namespace fastmva {
@@ -14,11 +15,13 @@ constexpr Index kScreenedTable = 5;
 
 }  // namespace
 
-bool suits_inner_products(const Table& a, const Table& b, const MetricSpec& metric) {
+bool suits_inner_products(const Table& a, const Table& b, const MetricSpec& metric, Team& team) {
   const std::string_view name = metric.name;
   const bool repays_packing = min(a.rows, b.rows) >= 32 && a.rows * b.rows >= 200 * 200;
   return (name == "euclidean" || name == "sqeuclidean") && !metric.weights && !metric.root &&
-         !metric.in_order && repays_packing && a.columns >= kScreenedTable && are_moderate(a, b);
+         !metric.in_order && repays_packing && a.columns >= kScreenedTable &&
+         in_all_rows(a, is_moderate, team) &&
+         (is_within(b, a) || in_all_rows(b, is_moderate, team));
 }
 
 EuclideanObservations::EuclideanObservations(const Table& a, const Table& b,

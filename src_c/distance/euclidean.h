@@ -8,7 +8,7 @@
 
 namespace fastmva {
 
-bool suits_inner_products(const Table& a, const Table& b, const MetricSpec& metric);
+bool suits_inner_products(const Table& a, const Table& b, const MetricSpec& metric, Team& team);
 
 // Lanes run along the rows, so this is fast for a single pair, but adds in no plain order.
 inline double squared_distance(const double* x, const double* y, Index columns) {

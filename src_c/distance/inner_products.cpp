@@ -40,21 +40,21 @@ InnerProducts<T>::InnerProducts(const Points& a, const Points& b, Team& team)
     trusted_share_ = error / 1e-12;
   }
 
-  PerWorker<Buffer<T>> rows(team, kWidth * columns_ + kLanes);
+  PerWorker<Buffer<T>> rows(team, kLanes * columns_ + kLanes);
   team.run(divide_up(b.count, kWidth), 2.0 * b.count * columns_, [&](Index panel, int worker) {
     T* shifted = rows[worker].data();
-    const Index first = panel * kWidth;
-    for (Index lane = 0; lane < kWidth; ++lane)
-      norms_[first + lane] = shift(b[min(first + lane, b.count - 1)], shifted + lane * columns_);
-    T* to = &panels_[first * columns_];
-    Index k = 0;
-    if constexpr (!kIsScreen)
-      for (; k + kLanes <= columns_; k += kLanes)
-        for (Index lane = 0; lane < kWidth; lane += kLanes)
-          transpose(shifted + lane * columns_ + k, columns_, to + k * kWidth + lane, kWidth);
-    for (; k < columns_; ++k)
-      for (Index lane = 0; lane < kWidth; ++lane)
-        to[k * kWidth + lane] = shifted[lane * columns_ + k];
+    for (Index first = panel * kWidth; first < (panel + 1) * kWidth; first += kLanes) {
+      for (Index lane = 0; lane < kLanes; ++lane)
+        norms_[first + lane] = shift(b[min(first + lane, b.count - 1)], shifted + lane * columns_);
+      T* to = &panels_[panel * kWidth * columns_ + first % kWidth];
+      Index k = 0;
+      if constexpr (!kIsScreen)
+        for (; k + kLanes <= columns_; k += kLanes)
+          transpose(shifted + k, columns_, to + k * kWidth, kWidth);
+      for (; k < columns_; ++k)
+        for (Index lane = 0; lane < kLanes; ++lane)
+          to[k * kWidth + lane] = shifted[lane * columns_ + k];
+    }
   });
 }
 

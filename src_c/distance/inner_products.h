@@ -160,6 +160,7 @@ class InnerProducts {
       T* part = parts;
       for (Index column = left; column < right; column += kWidth)
         for (Index first = 0; first < count; first += kRows, part += kRows * kWidth) {
+          if (tile.is_upper && column + kWidth <= rows[first]) break;
           V products[kRows * kVectors];
           if (from > 0) std::memcpy(products, part, sizeof products);
           multiply<kRows>(shifted + first * columns_, column, from, to,

@@ -217,8 +217,11 @@ std::unique_ptr<Measure> make_measure(std::string_view name, double p, Columns c
 
 // Whether differences of these values can be raised to small powers without overflow or underflow.
 bool is_moderate(const Table& table);
+inline bool is_within(const Table& part, const Table& whole) {
+  return part.values == whole.values && part.rows <= whole.rows;
+}
 inline bool are_moderate(const Table& a, const Table& b) {
-  return is_moderate(a) && ((b.values == a.values && b.rows <= a.rows) || is_moderate(b));
+  return is_moderate(a) && (is_within(b, a) || is_moderate(b));
 }
 
 }  // namespace fastmva

@@ -80,7 +80,7 @@ std::unique_ptr<Source> Observations::subset(Items items, Team& team) const {
 
 std::unique_ptr<Source> make_observations(const Table& a, const Table& b, const MetricSpec& metric,
                                           Team& team) {
-  if (suits_inner_products(a, b, metric))
+  if (suits_inner_products(a, b, metric, team))
     return std::make_unique<EuclideanObservations>(a, b, metric, team);
   return std::make_unique<Observations>(a, b, metric);
 }

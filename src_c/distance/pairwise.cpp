@@ -12,7 +12,7 @@ namespace {
 // A table in the form that its metric takes.
 struct FormedTable {
   FormedTable(const Table& given, RowForm form, Team& team) : table(given) {
-    if (form == RowForm::kFinite) is_valid = is_finite(given);
+    if (form == RowForm::kFinite) is_valid = in_all_rows(given, is_finite, team);
     if (form == RowForm::kAsGiven || form == RowForm::kFinite) return;
     table.columns = columns_in_form(form, given.columns);
     table.values = storage.reserve(table.rows * table.columns);
@@ -48,6 +48,7 @@ bool write_square(const Source& source, Team& team, Output& output, double* squa
   PerWorker<Tile> tiles(team);
   team.run_ranges(
       size, Tile::kMaxRows, source.cycles_per_sweep(), [&](Index top, Index last, int worker) {
+        tiles[worker].is_upper = true;
         const double zero = 0;
         for (Index i = top; i < last; ++i) output.write(i * size + i, &zero, 1);
         for_each_tile(source, Items(items).slice(top, last), tiles[worker],
@@ -77,11 +78,14 @@ bool write_rectangle(const Source& source, Index height, double cycles, Team& te
                      Output& output) {
   const Index width = source.size();
   const Index block_width = 8 * source.width(), across = divide_up(width, block_width);
+  // Few blocks are made even, for no entry depends on its block.
+  const Index bands = round_up(divide_up(height, Tile::kMaxRows), across > 1 ? 1 : team.size());
+  const Index band = min(Tile::kMaxRows, round_up(divide_up(height, bands), 6));
   const std::vector<Index> items = index_range(0, height);
   PerWorker<Tile> tiles(team);
-  team.run(divide_up(height, Tile::kMaxRows) * across, cycles, [&](Index block, int worker) {
-    const Index top = block / across * Tile::kMaxRows, start = block % across * block_width;
-    const Items rows = Items(items).slice(top, min(height, top + Tile::kMaxRows));
+  team.run(divide_up(height, band) * across, cycles, [&](Index block, int worker) {
+    const Index top = block / across * band, start = block % across * block_width;
+    const Items rows = Items(items).slice(top, min(height, top + band));
     const Index end = min(width, start + block_width);
     for (Index left = start; left < end; left += source.width()) {
       if (left > start) team.checkpoint();

@@ -31,6 +31,9 @@ class Tile {
   // Indexed by the column's own number, not by its place in the tile.
   const double* row(Index r) const { return rows_[r]; }
 
+  // Set by a reader that looks only right of the diagonal. A source may then leave the rest unset.
+  bool is_upper = false;
+
   // ---- For sources: point the rows at stored values, or fill rows of the tile's own. ----
 
   void point(Index r, const double* row) { rows_[r] = row; }
@@ -180,6 +183,7 @@ void for_each_run(const Source& source, Team& team, Use use) {
   const std::vector<Index> items = index_range(0, source.size());
   const auto read_rows = [&](Index first, Index last, int worker) {
     Tile& tile = tiles[worker];
+    tile.is_upper = true;
     const auto use_tile = [&](Items rows, Index left, Index right) {
       for (Index r = 0; r < rows.size(); ++r)
         use(rows[r], std::max(left, rows[r] + 1), right, tile.row(r), worker);
