@@ -6,8 +6,8 @@ from typing import Any
 
 from asv_bench.suites.workload import Timed
 
-#: After this many seconds two runs will do; the first may have paid for fresh memory.
-PATIENCE = 2.0
+#: The seconds after which one run will do, and two. A first run may pay for fresh memory.
+PATIENCE = (15.0, 2.0)
 #: Longer than a tick of the clock that charges other threads.
 GLANCE = 0.012
 
@@ -24,11 +24,11 @@ def wait_for_idle_threads() -> None:
 def race(
     call: Callable[..., Any], arguments: tuple[Any, ...], seconds: float
 ) -> tuple[Any, list[float]]:
-    """A call's result and its times. It is repeated for `seconds`, and at least three times."""
+    """A call's result and its times. It is repeated for `seconds`, and as a rule three times."""
     wait_for_idle_threads()
     times: list[float] = []
     spent = 0.0
-    while spent < seconds or len(times) < (3 if spent < PATIENCE else 2):
+    while spent < seconds or len(times) < 1 + sum(spent < limit for limit in PATIENCE):
         result = None  # frees the last one, outside the timing
         start = time.perf_counter()
         result = call(*arguments)

@@ -52,6 +52,8 @@ def workload(target: Target, method: str, kind: str, table: str, rows: int) -> W
         "scipy": call_peer("scipy.cluster.hierarchy", "linkage", method),
         "fastcluster": call_peer("fastcluster", "linkage", method),
     }
+    if rows == LARGE and method != "single":  # SciPy is the slower there, and takes minutes
+        del peers["scipy"]
     # On wide tables this is several times slower than fastcluster's matrix.
     if kind == "observations" and method in ("single", "ward", *INVERTING) and table != "noise128":
         peers["linkage_vector"] = call_peer("fastcluster", "linkage_vector", method)
