@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastmva._base.arguments import read_choice
 from fastmva._base.scaling import Scale, column_scales
 from fastmva._base.settings import require_memory
 from fastmva._base.tables import Table
@@ -14,8 +13,6 @@ from fastmva._native import partition as native
 from fastmva.partition._kmeans_result import KMeansResult
 from fastmva.partition._starts import count_best, too_few_distinct
 
-#: Deviations are summed over this many cells at a time, so that no table is copied whole.
-CELLS_AT_ONCE = 1 << 16
 OUT_OF_RANGE = "table is out of range: its sums of squares overflow. Rescale it."
 
 
@@ -55,7 +52,7 @@ def fit_kmeans(
     if weights is not None:
         weight_exponent = math.frexp(weights.max())[1]
         weights = np.maximum(np.ldexp(weights, -weight_exponent), 1e-300)
-    scales = _scales(rows, scale, weights)
+    scales = column_scales(rows, scale, weights=weights)
 
     labels, centres, wss = np.empty(size, np.int64), np.empty((k, columns)), np.empty(k)
     within, between, losses = np.empty(columns), np.empty(columns), np.empty(len(seeds))
@@ -95,26 +92,3 @@ def fit_kmeans(
         names=rows.names,
         columns=rows.columns,
     )
-
-
-def _scales(rows: Table, scale: Scale, weights: Floats | None) -> Floats | None:
-    """Weights shape the standard deviations as repeated rows would."""
-    if not read_choice(scale, "scale", (False, True, "sd", "range")):
-        return None
-    ranges = column_scales(rows, "range")
-    if scale == "range":
-        return ranges
-    size, columns = rows.values.shape
-    shares = np.full(size, 1 / size) if weights is None else weights / weights.sum()
-    first, step = rows.values[0].astype(np.float64), max(1, CELLS_AT_ONCE // columns)
-
-    def moment(about: Floats | float, power: int) -> Floats:
-        """In units of the range, where squares can neither overflow nor underflow."""
-        total = np.zeros(columns)
-        for at in range(0, size, step):
-            terms = ((rows.values[at : at + step] - first) / ranges - about) ** power
-            total += np.einsum("i,ij->j", shares[at : at + step], terms)
-        return total
-
-    deviations: Floats = ranges * np.sqrt(moment(moment(0.0, 1), 2) * size / (size - 1))
-    return deviations

@@ -165,6 +165,12 @@ FASTMVA_INLINE auto convert(V vector) {
 #endif
 }
 
+// Widens no more than `count` values, and pads with zeros.
+FASTMVA_INLINE Vec load_first(const float* from, Index count) {
+  if (count >= kLanes) return convert<double>(load<float, kLanes>(from));
+  return lanewise<Vec>([&](int lane) { return lane < count ? from[lane] : 0; });
+}
+
 FASTMVA_INLINE void prefetch([[maybe_unused]] const void* address) {
 #if defined(__GNUC__)
   __builtin_prefetch(address);

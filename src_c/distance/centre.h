@@ -1,5 +1,4 @@
-// A point among the rows of a table that outliers do not move, and whose values are the table's
-// own.
+// A point amid the rows of a table, whose values are the table's own.
 #pragma once
 
 #include "base/buffer.h"
@@ -7,24 +6,22 @@
 
 namespace fastmva {
 
-// Each column's median over a few evenly spaced rows. `cells(i, k)` is the vector of row i from
-// column k on.
-template <class Cells>
-std::vector<double> central_values(Index rows, Index columns, Cells cells) {
-  constexpr Index kLower = 16, kSample = 2 * kLower - 1;
-  std::vector<double> centre(columns);
+// For each column, a value that outliers cannot drag away: of 27 rows, the median of the medians of
+// the medians of threes (Rousseeuw and Bassett 1990, "The remedian"). Padded to whole vectors.
+template <class T>
+std::vector<double> central_values(const T* values, Index rows, Index columns) {
+  constexpr Index kSample = 27;
+  std::vector<double> centre(round_up(columns, kLanes));
   for (Index k = 0; k < columns; k += kLanes) {
-    Vec least[kLower];
-    for (Vec& place : least) place = splat(kInfinity);
-    for (Index s = 0; s < kSample; ++s) {
-      Vec value = cells(s * rows / kSample, k);
-      FASTMVA_UNROLL
-      for (Vec& place : least) {
-        const Vec greater = max(value, place);
-        place = min(value, place), value = greater;
+    Vec sample[kSample];
+    for (Index s = 0; s < kSample; ++s)
+      sample[s] = load_first(values + s * rows / kSample * columns + k, columns - k);
+    for (Index left = kSample / 3; left > 0; left /= 3)
+      for (Index s = 0; s < left; ++s) {
+        const Vec x = sample[s], y = sample[s + left], z = sample[s + 2 * left];
+        sample[s] = max(min(x, y), min(max(x, y), z));
       }
-    }
-    store_first(&centre[k], columns - k, least[kLower - 1]);
+    store(&centre[k], sample[0]);
   }
   return centre;
 }

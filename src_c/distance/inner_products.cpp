@@ -19,9 +19,7 @@ template <class T>
 InnerProducts<T>::InnerProducts(const Points& a, const Points& b, Team& team)
     : a_(a),
       columns_(b.table.columns),
-      centre_(central_values(
-          b.table.rows, columns_,
-          [&](Index i, Index k) { return load_first(b.table.row(i) + k, columns_ - k); })),
+      centre_(central_values(b.table.values, b.table.rows, columns_)),
       factors_(columns_, 1),
       panels_(round_up(b.count, kWidth) * columns_),
       norms_(round_up(b.count, kWidth)) {

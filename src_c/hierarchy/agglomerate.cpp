@@ -4,6 +4,7 @@
 #include "hierarchy/linkage/levels.h"
 #include "hierarchy/linkage/own_matrix.h"
 #include "hierarchy/linkage/rescaled.h"
+#include "hierarchy/linkage/singly.h"
 #include "hierarchy/linkage/square_matrix.h"
 #include "hierarchy/neighbours/tree_shortlists.h"
 #include "hierarchy/routes.h"
@@ -88,7 +89,8 @@ class Agglomeration {
   Merges spanning_edges(Job& job) {
     const double limit = job.limit;
     if (route_ == Route::kPrim) {
-      if (source_->size() <= kFewForPrim) return SquareMatrix(*source_, job).spanning_edges();
+      if (source_->size() <= kFewForPrim)
+        return SquareMatrix(*source_, units_.sizes, job).spanning_edges();
       const bool fits =
           bytes_of_matrix(source_->size()) <= min(job.memory.room(), bytes_of_matrix(kSmall));
       OwnMatrix matrix;

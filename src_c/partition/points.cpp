@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "distance/centre.h"
 #include "distance/entry_check.h"
 
 namespace fastmva::partitioning {
@@ -21,13 +22,6 @@ FASTMVA_INLINE auto with_values(const Rows& rows, Use use) {
                          : use(static_cast<const double*>(rows.values));
 }
 
-using fastmva::load_first;
-
-FASTMVA_INLINE Vec load_first(const float* from, Index count) {
-  if (count >= kLanes) return convert<double>(load<float, kLanes>(from));
-  return lanewise<Vec>([&](int lane) { return lane < count ? from[lane] : 0; });
-}
-
 // Calls use(column, values) for each vector of row i, the last padded with zeros.
 template <class Use>
 FASTMVA_INLINE void for_each_vector(const Rows& rows, Index i, Use use) {
@@ -35,27 +29,6 @@ FASTMVA_INLINE void for_each_vector(const Rows& rows, Index i, Use use) {
     for (Index c = 0; c < columns; c += kLanes)
       use(c, load_first(values + i * columns + c, columns - c));
   });
-}
-
-// A value amid each column that outliers cannot drag away: of 27 rows, the median of the medians of
-// the medians of threes (Rousseeuw and Bassett 1990, "The remedian").
-std::vector<double> remedians(const Rows& rows) {
-  constexpr Index kSample = 27;
-  std::vector<double> middles(round_up(rows.columns, kLanes));
-  with_values(rows, [&, columns = rows.columns](const auto* values) {
-    for (Index c = 0; c < columns; c += kLanes) {
-      Vec sample[kSample];
-      for (Index s = 0; s < kSample; ++s)
-        sample[s] = load_first(values + s * rows.count / kSample * columns + c, columns - c);
-      for (Index left = kSample / 3; left > 0; left /= 3)
-        for (Index s = 0; s < left; ++s) {
-          const Vec x = sample[s], y = sample[s + left], z = sample[s + 2 * left];
-          sample[s] = max(min(x, y), min(max(x, y), z));
-        }
-      store(&middles[c], sample[0]);
-    }
-  });
-  return middles;
 }
 
 // How far each column strays from its middle.
@@ -83,7 +56,9 @@ double power_towards(int exponent, double value) {
 }  // namespace
 
 Frame::Frame(const Rows& rows, const double* scales, Team& team)
-    : columns_(rows.columns), middle_(remedians(rows)) {
+    : columns_(rows.columns), middle_(with_values(rows, [&](const auto* values) {
+        return central_values(values, rows.count, rows.columns);
+      })) {
   const std::vector<double> reach = reaches(rows, middle_, team);
   double farthest = 0;
   for (Index c = 0; c < columns_; ++c)

@@ -7,11 +7,26 @@
 
 #include <queue>
 
+#include "hierarchy/argmin.h"
 #include "hierarchy/neighbours/shortlists.h"
 
 namespace fastmva {
 
-// `shortlists` are exact, or empty. `Clusters` offers `merge`, as for the chain, and
+// The nearest of the later units that never merged, whose floors are 0 and not infinite. A source
+// holds these entries side by side.
+inline Neighbour nearest_after(const Source& source, Index unit, const double* floors, Tile& tile) {
+  Neighbour near{kInfinity, kNone};
+  for_each_tile(source, {&unit, 1}, tile, [&](Items, Index left, Index right) {
+    const double* row = tile.row(0);
+    const Neighbour found = argmin(max(left, unit + 1), right, [&](Index j) {
+      return max(load_first(row + j, max<Index>(right - j, 0), kInfinity), load(floors + j));
+    });
+    if (found.distance < near.distance) near = found;
+  });
+  return near;
+}
+
+// `shortlists` are exact, or empty. `Clusters` offers `merge` and `is_full`, as for the chain, and
 //   Neighbour nearest_older(Index)   of two clusters that never merged, one at least sees the other
 template <class Clusters>
 Merges join_closest_pairs(Clusters& clusters, Index count, const Shortlists& shortlists,
@@ -47,7 +62,7 @@ Merges join_closest_pairs(Clusters& clusters, Index count, const Shortlists& sho
   };
 
   for (Index cluster = 0; cluster < count; ++cluster) renew(cluster, -1);
-  for (Index steps = 1; !queue.empty(); ++steps) {
+  for (Index steps = 1; !queue.empty() && !clusters.is_full(); ++steps) {
     if (steps % 64 == 0) team.checkpoint();
     const Bound first = queue.top();
     queue.pop();

@@ -13,11 +13,18 @@ struct Pairs {
 
 }  // namespace
 
+void become_groups(Units& units, const Groups& groups) {
+  std::vector<Index> firsts(groups.count());
+  for (Index group = 0; group < groups.count(); ++group) firsts[group] = groups.of(group)[0];
+  units.keep(firsts);
+  std::copy_n(groups.sizes.begin(), groups.count(), units.sizes.begin());
+}
+
 Grouping::Grouping(const Source& source, const std::vector<double>& sizes, Method method)
     : source_(source), method_(method), groups_(sizes.size()), members_(sizes.size()) {
   for (Index unit = 0; unit < source.size(); ++unit) {
     groups_[unit] = {sizes[unit], 0, unit};
-    members_[unit] = {method == Method::kWeighted ? 1 : sizes[unit], kNone};
+    members_[unit] = {halves_weights() ? 1 : sizes[unit], kNone};
   }
 }
 
@@ -46,10 +53,12 @@ void Grouping::merge(Index a, Index b, double height) {
   Group& joint = groups_[b];
   members_[joint.last].next = a;
   joint.last = std::exchange(groups_[a].last, kNone);
+  const double share = halves_weights() ? 0.5 : groups_[a].size / (groups_[a].size + joint.size);
   joint.size += groups_[a].size;
-  joint.spread += groups_[a].spread + height;
-  if (method_ == Method::kWeighted)
-    for (Index u = b; u != kNone; u = members_[u].next) members_[u].weight /= 2;
+  joint.spread = method_ == Method::kWard
+                     ? joint.spread + (groups_[a].spread + height)
+                     : share * groups_[a].spread + (1 - share) * (joint.spread + share * height);
+  if (halves_weights()) for_each_member(b, [&](Index unit) { members_[unit].weight /= 2; });
 }
 
 Groups Grouping::finish(const std::vector<bool>& is_finished) const {
@@ -67,7 +76,7 @@ Groups Grouping::finish(const std::vector<bool>& is_finished) const {
     for (Index u = name; u != kNone; u = members_[u].next) {
       names[u] = kNone;
       groups.members.push_back(u);
-      groups.weights[u] = members_[u].weight / unit_of_weight(name);
+      groups.weights[u] = share(u, name);
     }
     std::sort(groups.members.begin() + groups.starts.back(), groups.members.end());
     groups.starts.push_back(groups.members.size());

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "distance/source.h"
+#include "hierarchy/duplicates.h"
 #include "hierarchy/linkage/rule.h"
 
 namespace fastmva {
 
-// Each reducible linkage is finish(combine over u in A, v in B of weigh(w_u, w_v, d_uv)).
+// Each linkage but flexible is finish(combine over u in A, v in B of weigh(w_u, w_v, d_uv)).
 
 // Average and weighted. A unit's weight is its share of its group.
 struct MeanFold {
@@ -49,8 +50,17 @@ struct WardFold : MeanFold {
   }
 };
 
+// Centroid and median, on squares. A group's spread is its scatter about its centre.
+struct CentreFold : MeanFold {
+  template <class V>
+  static V finish(V total, V, V spread_a, V, V spread_b) {
+    return total - spread_a - spread_b;
+  }
+};
+
 template <class Use>
 auto with_fold(Method method, Use use) {
+  if (!is_reducible(method)) return use(CentreFold{});
   if (method == Method::kComplete) return use(LargestFold{});
   if (method == Method::kWard) return use(WardFold{});
   return use(MeanFold{});
@@ -67,6 +77,9 @@ struct Groups {
   Items of(Index group) const { return Items(members).slice(starts[group], starts[group + 1]); }
 };
 
+// Each group is one unit from here on.
+void become_groups(Units& units, const Groups& groups);
+
 // Groups as they form. Each is named by one of its units.
 class Grouping {
  public:
@@ -77,6 +90,15 @@ class Grouping {
   double distance(Index a, Index b, Tile& workspace) const;
   double cycles() const { return 300 + 8 * source_.cycles_in_row(); }
   void merge(Index a, Index b, double height);
+
+  double spread(Index group) const { return groups_[group].spread; }
+  double share(Index unit, Index group) const {
+    return members_[unit].weight / unit_of_weight(group);
+  }
+  template <class Visit>
+  void for_each_member(Index group, Visit visit) const {
+    for (Index unit = group; unit != kNone; unit = members_[unit].next) visit(unit);
+  }
 
   // Leaves out the groups that are finished.
   Groups finish(const std::vector<bool>& is_finished) const;
@@ -93,8 +115,9 @@ class Grouping {
 
   // What turns the weights of a group's members into those of its fold.
   double unit_of_weight(Index group) const {
-    return method_ == Method::kAverage ? groups_[group].size : 1;
+    return method_ == Method::kAverage || method_ == Method::kCentroid ? groups_[group].size : 1;
   }
+  bool halves_weights() const { return method_ == Method::kWeighted || method_ == Method::kMedian; }
 
   const Source& source_;
   const Method method_;

@@ -1,13 +1,11 @@
 #include "hierarchy/linkage/levels.h"
 
 #include "hierarchy/linkage/chain.h"
-#include "hierarchy/linkage/closest_pair.h"
 #include "hierarchy/linkage/fold.h"
 #include "hierarchy/linkage/in_order.h"
 #include "hierarchy/linkage/live_matrix.h"
 #include "hierarchy/linkage/own_matrix.h"
 #include "hierarchy/linkage/prover.h"
-#include "hierarchy/linkage/square_matrix.h"
 namespace fastmva {
 
 namespace {
@@ -92,17 +90,10 @@ class Levels {
       if (fits(count) && (bytes_of_matrix(count) < kLargeMatrix || has_stalled(count)))
         owned_ = matrix_.store(*owned_, job_);
     } else {
-      owned_ = matrix_.refill(count, job_, [&](const Matrix& matrix) {
-        (source_->is_on_disk() ? fold_in_order : fold_stored)(
-            *source_, groups, job_.rule.method, static_cast<double*>(matrix.values), job_.team);
-      });
+      owned_ = matrix_.fold(*source_, groups, job_);
     }
     source_ = owned_.get();
-
-    std::vector<Index> firsts(count);
-    for (Index group = 0; group < count; ++group) firsts[group] = groups.of(group)[0];
-    units_.keep(firsts);
-    std::copy_n(groups.sizes.begin(), count, units_.sizes.begin());
+    become_groups(units_, groups);
   }
 
   Source* source_;
@@ -117,38 +108,6 @@ class Levels {
 
 void merge_by_levels(Source& source, Units units, Shortlists first_lists, Job& job) {
   Levels(source, std::move(units), job).run(std::move(first_lists));
-}
-
-void merge_singly(Source& given, const Units& units, Job& job) {
-  const Index count = units.count();
-  Shortlists lists;
-  const auto merge_all = [&](auto& clusters) {
-    job.record(is_reducible(job.rule.method)
-                   ? follow_chain(clusters, count, job.limit, job.team)
-                   : join_closest_pairs(clusters, count, lists, job.limit, job.team),
-               units);
-  };
-  if (count <= SquareMatrix::kMostItems && 8.0 * count * count <= job.memory.room()) {
-    SquareMatrix square(given, job);
-    return merge_all(square);
-  }
-
-  const double row_bytes = LiveMatrix::most_bytes(count);
-  job.memory.require(row_bytes);
-  OwnMatrix matrix;
-  std::unique_ptr<Source> stored;
-  job.team.set_progress(0, 0.1);
-  if (given.is_computed() && bytes_of_matrix(count) + row_bytes <= job.memory.room())
-    stored = matrix.store(given, job);
-  Source& source = stored ? *stored : given;
-
-  if (count > kFewUnits && !is_reducible(job.rule.method)) {
-    lists = sweep(source, job.limit, job.team);
-    make_exact(lists, source, job.team);
-  }
-  job.admit(lists.count() ? lists.largest : check_entries(source, job.team));
-  LiveMatrix live(source, units.sizes, job, kInfinity);
-  merge_all(live);
 }
 
 }  // namespace fastmva

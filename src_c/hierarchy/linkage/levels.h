@@ -1,4 +1,4 @@
-// Agglomeration on a source of dissimilarities.
+// Agglomeration on a source of dissimilarities, many merges at a time.
 #pragma once
 
 #include "hierarchy/linkage/job.h"
@@ -10,8 +10,5 @@ namespace fastmva {
 // prove, and folds the source into a much smaller one. The chain takes over when that stops paying.
 // `first_lists` spare the first sweep, if they are not empty.
 void merge_by_levels(Source& source, Units units, Shortlists first_lists, Job& job);
-
-// One merge at a time, by the chain or from the queue of closest pairs.
-void merge_singly(Source& source, const Units& units, Job& job);
 
 }  // namespace fastmva

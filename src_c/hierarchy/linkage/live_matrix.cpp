@@ -1,6 +1,6 @@
 #include "hierarchy/linkage/live_matrix.h"
 
-#include "hierarchy/argmin.h"
+#include "hierarchy/linkage/closest_pair.h"
 
 namespace fastmva {
 
@@ -74,20 +74,7 @@ Neighbour LiveMatrix::nearest_older(Index cluster) {
     rows_[cluster].as_of = as_of;
     return near;
   }
-  return nearest_unmerged_after(cluster);
-}
-
-// The source holds these entries side by side.
-Neighbour LiveMatrix::nearest_unmerged_after(Index unit) {
-  Neighbour near{kInfinity, kNone};
-  for_each_tile(source_, {&unit, 1}, tiles_[0], [&](Items, Index left, Index right) {
-    const double *row = tiles_[0].row(0), *floors = floors_.data();
-    const Neighbour found = argmin(max(left, unit + 1), right, [&](Index j) {
-      return max(load_first(row + j, max<Index>(right - j, 0), kInfinity), load(floors + j));
-    });
-    if (found.distance < near.distance) near = found;
-  });
-  return near;
+  return nearest_after(source_, cluster, floors_.data(), tiles_[0]);
 }
 
 void LiveMatrix::merge(Index a, Index b, double distance) {

@@ -60,7 +60,6 @@ class LiveMatrix {
   template <class Prepare>
   Neighbour scan(const double* row, double born_before, double cycles, Prepare prepare);
   double cycles(const Update& update) const;
-  Neighbour nearest_unmerged_after(Index unit);
 
   double* new_row();
   void forget(Index cluster);

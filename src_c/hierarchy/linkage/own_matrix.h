@@ -3,6 +3,8 @@
 
 #include "distance/pairwise.h"
 #include "distance/stored.h"
+#include "hierarchy/linkage/fold.h"
+#include "hierarchy/linkage/in_order.h"
 #include "hierarchy/linkage/job.h"
 
 namespace fastmva {
@@ -30,6 +32,14 @@ class OwnMatrix {
   std::unique_ptr<Source> store(const Source& source, Job& job) {
     return refill(source.size(), job, [&](const Matrix& matrix) {
       if (!write_condensed(source, job.team, matrix)) throw InvalidEntry();
+    });
+  }
+
+  // `source` is stored, and may be this matrix.
+  std::unique_ptr<Source> fold(const Source& source, const Groups& groups, Job& job) {
+    return refill(groups.count(), job, [&](const Matrix& matrix) {
+      const auto fold_by = source.is_on_disk() ? fold_in_order : fold_stored;
+      fold_by(source, groups, job.rule.method, static_cast<double*>(matrix.values), job.team);
     });
   }
 

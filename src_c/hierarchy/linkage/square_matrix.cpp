@@ -7,7 +7,7 @@ namespace fastmva {
 constexpr double kInside = std::numeric_limits<double>::quiet_NaN();
 
 // Rows are an odd number of cache lines long, so that a column spreads over the cache's sets.
-SquareMatrix::SquareMatrix(const Source& source, const Job& job)
+SquareMatrix::SquareMatrix(const Source& source, const std::vector<double>& sizes, const Job& job)
     : rule_(job.rule),
       count_(source.size()),
       stride_(round_up(count_, 8) | 8),
@@ -16,7 +16,7 @@ SquareMatrix::SquareMatrix(const Source& source, const Job& job)
   std::iota(live_, live_ + count_, 0);
   std::iota(places_, places_ + count_, 0);
   std::fill_n(std::fill_n(births_, count_, 0.0), kScanStep, kInfinity);
-  std::fill_n(sizes_, count_ + kLanes, 1.0);
+  std::fill_n(std::copy(sizes.begin(), sizes.end(), sizes_), kLanes, 1.0);
 
   constexpr Index kBand = 24;
   Index items[kMostItems];

@@ -12,7 +12,7 @@ class SquareMatrix {
   static constexpr Index kMostItems = 1400;
 
   // Checks the entries.
-  SquareMatrix(const Source& source, const Job& job);
+  SquareMatrix(const Source& source, const std::vector<double>& sizes, const Job& job);
 
   Neighbour nearest(Index cluster) const { return scan(cluster, 0, kInfinity); }
   Neighbour nearest_older(Index cluster) const {
