@@ -18,8 +18,9 @@ TOLERANCE = 1e-10
 BLOCKS = 15
 #: Up to this order, the whole solution costs less than any shortcut.
 SMALL = 300
-#: Above this one, LAPACK's blocks and threads repay the time that they spin for afterwards.
-LARGE = 1200
+#: Above this one, or this many entries in the vectors, LAPACK's blocks and threads repay the time
+#: that they spin for afterwards.
+LARGE, MANY_ENTRIES = 1200, 160_000
 #: Residuals above this share of the largest eigenvalue have not begun to converge.
 FAR = 1e-2
 #: Unit columns whose Gram matrix has no eigenvalue below this are made orthonormal in one round.
@@ -35,7 +36,7 @@ class Eigenpairs(NamedTuple):
 def dense_eigenpairs(matrix: Floats, k: int) -> Eigenpairs:
     """The vectors are in C order, as the kernels want them."""
     size = len(matrix)
-    if size <= LARGE:
+    if size <= LARGE and size * k <= MANY_ENTRIES:
         return Eigenpairs(*native.eigenpairs(np.ascontiguousarray(matrix), k))
     if size > 8 * k:
         from scipy.linalg import eigh

@@ -64,6 +64,12 @@ def test_several_levels(method):
         assert_same_tree(fastmva.linkage(data, method), expected)
 
 
+@pytest.mark.parametrize("method", ["centroid", "median"])
+def test_several_folds_of_centres(method):
+    condensed = fastmva.pdist(UNTIED["plane"](7000))
+    assert_same_tree(fastmva.linkage(condensed, method), scipy_hierarchy.linkage(condensed, method))
+
+
 @pytest.mark.parametrize("method", REDUCIBLE)
 def test_a_star(method):
     condensed = star(ROWS)

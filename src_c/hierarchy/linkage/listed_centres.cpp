@@ -7,6 +7,7 @@ namespace fastmva {
 namespace {
 // In rows of the matrix. A merge earns a small share of the row that it would otherwise cost.
 constexpr double kMostCredit = 100, kCreditPerMerge = 0.15;
+constexpr double kUnlisted = -1;
 }  // namespace
 
 ListedCentres::ListedCentres(const Source& source, const Shortlists& shortlists, const Units& units,
@@ -19,7 +20,7 @@ ListedCentres::ListedCentres(const Source& source, const Shortlists& shortlists,
       clusters_(source.size()),
       labels_(index_range(0, source.size())),
       floors_(source.size() + kScanStep),
-      savings_(source.size()),
+      savings_(source.size(), kUnlisted),
       credit_(kMostCredit * source.size()) {}
 
 Neighbour ListedCentres::nearest_older(Index cluster) {
@@ -39,25 +40,28 @@ Neighbour ListedCentres::from_lists(Index cluster) {
     reach += share * radius;
     for (int k = 0; k < Shortlist::kLength && list.rivals[k].unit != kNone; ++k) {
       const Index rival = list.rivals[k].unit, other = labels_[rival];
-      const double saving = share * grouping_.share(rival, other) * (radius - list.distances[k]);
-      if (!is_older(other, cluster) || !(saving > 0)) continue;
-      if (savings_[other] == 0) candidates_.push_back({0, other});
-      savings_[other] += saving;
+      if (!is_older(other, cluster)) continue;
+      if (savings_[other] == kUnlisted) candidates_.push_back({0, other}), savings_[other] = 0;
+      savings_[other] += share * grouping_.share(rival, other) * (radius - list.distances[k]);
     }
   });
   credit_ -= Shortlist::kLength * clusters_[cluster].members;
   for (auto& [bound, other] : candidates_)
-    bound = reach - std::exchange(savings_[other], 0) - grouping_.spread(other);
+    bound = reach - std::exchange(savings_[other], kUnlisted) - grouping_.spread(other);
 
   Neighbour near{reach - clusters_[cluster].widest_older, kNone};
   const auto is_nearer = [](Neighbour a, Neighbour b) { return a.distance < b.distance; };
+  const auto beats = [&](double distance) {  // an equal beats a mere bound
+    return distance < near.distance || (distance == near.distance && near.item == kNone);
+  };
   while (!candidates_.empty()) {
     Neighbour& likeliest = *std::min_element(candidates_.begin(), candidates_.end(), is_nearer);
-    if (!is_nearer(likeliest, near)) break;
+    if (!beats(likeliest.distance)) break;
     const double distance = grouping_.distance(cluster, likeliest.item, tiles_[0]);
     credit_ -= clusters_[cluster].members * clusters_[likeliest.item].members;
-    if (distance < near.distance) near = {distance, likeliest.item};
-    likeliest.distance = kInfinity;
+    if (beats(distance)) near = {distance, likeliest.item};
+    likeliest = candidates_.back();
+    candidates_.pop_back();
   }
   return near;
 }
