@@ -41,6 +41,7 @@ docs: build $(VENV)/group-test $(VENV)/group-docs
 # For example: make bench ONLY=linkage/average
 bench: build $(VENV)/group-test $(VENV)/group-bench
 	$(BIN)/python -m asv_bench.compare "$(ONLY)"
+	$(BIN)/python -m asv_bench.survey "$(ONLY)"
 
 check-wheel: $(VENV)/group-test
 	ci/wheel.sh

@@ -22,6 +22,10 @@ class Measurement:
         """How many times faster than the fastest peer."""
         return min(self.peers.values()) / self.seconds
 
+    @property
+    def fastest_peer(self) -> str:
+        return min(self.peers, key=self.peers.__getitem__)
+
     def __str__(self) -> str:
         row = f"{self.name:56}{self.seconds * 1e3:11.4g} ms"
         if self.peers:

@@ -52,9 +52,22 @@ def targets() -> Rows:
         ratios, worst = [f.ratio for f in found], min(found, key=lambda f: f.ratio)
         goal = target.goal + ("" if target.is_met(ratios) else " **missed**")
         mean = times(statistics.geometric_mean(ratios)) if len(ratios) > 1 else ""
-        peer = min(worst.peers, key=worst.peers.__getitem__)
         case = f"`{worst.name}`, {duration(worst.seconds)}"
-        yield [target.title, goal, mean, times(worst.ratio), case, peer]
+        yield [target.title, goal, mean, times(worst.ratio), case, worst.fastest_peer]
+
+
+def survey() -> Rows:
+    yield ["Call", "Mean", "Large", "Worst", "Worst case", "Its peer"]
+    calls = defaultdict(dict)
+    for name, found in FOUND.items():
+        if name.startswith("survey/") and found.peers:
+            call, _, variation = name.removeprefix("survey/").rpartition("/")
+            calls[call][variation] = found
+    for call, cases in calls.items():
+        mean = statistics.geometric_mean(found.ratio for found in cases.values())
+        variation, worst = min(cases.items(), key=lambda case: case[1].ratio)
+        ratios = map(times, (mean, cases["large"].ratio, worst.ratio))
+        yield [f"`{call}`", *ratios, f"{variation}, {duration(worst.seconds)}", worst.fastest_peer]
 
 
 def memory() -> Rows:
@@ -112,7 +125,7 @@ def draw_chart() -> None:
 if __name__ == "__main__":
     page = DOCS / "performance.md"
     text = page.read_text(encoding="utf-8")
-    for table in linkage, targets, memory, growth:
+    for table in linkage, targets, survey, memory, growth:
         before, mark, rest = text.partition(f"<!-- {table.__name__} -->\n")
         text = f"{before}{mark}\n{markdown(table())}\n{rest[rest.index('<!-- end -->') :]}"
     page.write_text(text, encoding="utf-8")

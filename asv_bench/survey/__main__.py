@@ -62,7 +62,8 @@ def main() -> None:
                     survey[-1].save()
     survey = sorted((found for found in survey if found.peers), key=lambda found: found.ratio)
     print(*survey, sep="\n")
-    print(f"geometric mean {statistics.geometric_mean(found.ratio for found in survey):.2f}x")
+    if survey:
+        print(f"geometric mean {statistics.geometric_mean(found.ratio for found in survey):.2f}x")
 
 
 if __name__ == "__main__":

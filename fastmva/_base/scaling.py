@@ -42,4 +42,5 @@ def _deviations(values: Floats, ranges: Floats, weights: Floats | None) -> Float
             total += np.einsum("i,ij->j", shares[at : at + step], terms)
         return total
 
-    return np.sqrt(moment(moment(0.0, 1), 2) * size / (size - 1))
+    deviations: Floats = np.sqrt(moment(moment(0.0, 1), 2) * size / (size - 1))
+    return deviations
