@@ -1,6 +1,7 @@
 """The one reader of tables: anything array-like or a frame in, a checked array out."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
@@ -88,7 +89,7 @@ def bare_cells(data: Any) -> NDArray[Any] | None:
     """The cells of a list or a common frame, with no names and no checks; None for all else."""
     try:
         if type(data) is list:
-            return np.asarray(data)
+            return None if _has_masked_rows(data) else np.asarray(data)
         if _is_plain_polars(data):
             cells: NDArray[Any] = data.to_numpy()
             return cells
@@ -148,6 +149,8 @@ def _unwrap(data: Any, argument: str) -> tuple[NDArray[Any], Names | None, Names
         return _unwrap_frame(data, argument)
     if is_sparse(data):
         raise TypeError(f"{argument} is sparse, which this call does not take. Use .toarray().")
+    if isinstance(data, list | tuple) and _has_masked_rows(data):
+        data = np.ma.array(data)
     if is_instance_of(data, "numpy.ma", "MaskedArray") and data.mask.any():
         holder = FLOAT64 if data.dtype.kind in NUMERIC_KINDS else object
         return np.asarray(data.astype(holder).filled(np.nan)), None, None
@@ -180,6 +183,11 @@ def _pandas_cells(data: Any, argument: str) -> Any:
         _refuse_columns(numeric, argument, data.columns.to_numpy() if data.ndim == 2 else None)
         cells = data.astype(object).to_numpy(na_value=np.nan)
     return cells
+
+
+def _has_masked_rows(rows: Sequence[Any]) -> bool:
+    is_plain = not rows or type(rows[0]) is list
+    return not is_plain and is_instance_of(rows[0], "numpy.ma", "MaskedArray")
 
 
 def _is_plain_polars(data: Any) -> bool:

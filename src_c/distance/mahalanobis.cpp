@@ -1,5 +1,6 @@
 #include "distance/mahalanobis.h"
 
+#include "distance/centre.h"
 #include "distance/euclidean.h"
 #include "distance/real_metrics.h"
 #include "distance/row_forms.h"
@@ -26,27 +27,40 @@ FASTMVA_INLINE double dot(const double* x, const double* y, Index count) {
   return sum_of(sum);
 }
 
+bool is_in_range(double square) { return square > 0x1p-600 && square < kInfinity; }
+
+// This may rescale `x`.
+double length(double* x, Index count) {
+  const double square = dot(x, x, count);
+  if (is_in_range(square)) return std::sqrt(square);
+  const double scale = square < 1 ? 0x1p700 : 0x1p-700;
+  for (Index k = 0; k < count; ++k) x[k] *= scale;
+  return std::sqrt(dot(x, x, count)) / scale;
+}
+
 // The distance on the columns that both rows have is the least that any values in the others would
 // give. That is what is left of the difference once those rows of the root are projected out.
 class Mahalanobis final : public Measure {
  public:
-  Mahalanobis(const MetricSpec& spec, const Table& table)
+  Mahalanobis(const MetricSpec& spec, const Table& a, const Table& b)
       : sparse_(spec.sparse),
         root_(spec.root),
-        origin_(table.values),
-        columns_(sparse_ ? sparse_->columns : table.columns) {}
+        columns_(sparse_ ? sparse_->columns : a.columns),
+        items_(min<Index>(kWidth, b.rows)),
+        origin_(central_values(a.values, a.rows, a.columns)) {}
 
   double cycles() const override { return 20 + columns_ * (1 + columns_ / 100.0); }
 
   void rows_with_panels(Span<const double*> rows, const double* panels, double* const* out,
                         Index column, double*) const override {
     Rows whitened(kWidth + 1, columns_);
-    for (Index k = 0; k < kWidth; ++k)
+    for (Index k = 0; k < items_; ++k)
       read(panels + k / kLanes * kLanes * (sparse_ ? 1 : columns_) + k % kLanes, kLanes, whitened,
            k);
     for (Index r = 0; r < rows.size(); ++r) {
       read(rows[r], 1, whitened, kWidth);
-      for (Index k = 0; k < kWidth; ++k) out[r][column + k] = between(whitened, kWidth, k);
+      for (Index k = 0; k < kWidth; ++k)
+        out[r][column + k] = k < items_ ? between(whitened, kWidth, k) : 0;
     }
   }
 
@@ -84,7 +98,8 @@ class Mahalanobis final : public Measure {
   double between(Rows& rows, Index i, Index j) const {
     const double *x = &rows.values[i * columns_], *y = &rows.values[j * columns_];
     if (rows.gaps[i].empty() && rows.gaps[j].empty())
-      return std::sqrt(squared_distance(x, y, columns_));
+      if (const double square = squared_distance(x, y, columns_); is_in_range(square))
+        return std::sqrt(square);
     std::vector<Index>& gaps = rows.gaps_of_pair;
     gaps.clear();
     std::set_union(rows.gaps[i].begin(), rows.gaps[i].end(), rows.gaps[j].begin(),
@@ -105,27 +120,25 @@ class Mahalanobis final : public Measure {
       for (double* later = basis + (g + 1) * columns_; later <= difference; later += columns_)
         add_multiple(later, -dot(later, axis, columns_) / square, axis, columns_);
     }
-    return std::sqrt(dot(difference, difference, columns_) * columns_ / (columns_ - count));
+    return length(difference, columns_) * std::sqrt(double(columns_) / (columns_ - count));
   }
 
   const SparseRows* sparse_;
-  const double *root_, *origin_;
-  Index columns_;
+  const double* root_;
+  Index columns_, items_;  // the most that one call measures
+  std::vector<double> origin_;
 };
 
-}  // namespace
-
 // Cholesky's method with pivoting (Higham 2002, "Accuracy and Stability of Numerical Algorithms",
-// section 10.3), at a unit diagonal. The same row operations on an identity give the inverse.
-bool matrix_root(const Host& host, const double* matrix, Index size, bool inverts, double* root) {
-  if (!is_finite({matrix, size, size})) return false;
-  Team team(host, 0);
+// section 10.3), in the given units. The same row operations on an identity give the inverse.
+template <class VarianceOf>
+bool find_root(const double* matrix, Index size, bool inverts, VarianceOf variance_of, double* root,
+               Team& team) {
   const Index width = inverts ? 2 * size : size;
   std::vector<double> work(size * width + size);
   double* units = &work[size * width];
   const auto row = [&](Index i) { return &work[i * width]; };
-  for (Index i = 0; i < size; ++i)
-    units[i] = matrix[i * size + i] ? std::sqrt(std::abs(matrix[i * size + i])) : 1;
+  for (Index i = 0; i < size; ++i) units[i] = variance_of(i) ? std::sqrt(variance_of(i)) : 1;
   for (Index i = 0; i < size; ++i) {
     for (Index j = 0; j < size; ++j)
       row(i)[j] = (matrix[i * size + j] / 2 + matrix[j * size + i] / 2) / units[i] / units[j];
@@ -158,6 +171,20 @@ bool matrix_root(const Host& host, const double* matrix, Index size, bool invert
     for (const Index j : left)
       if (!(std::abs(row(i)[j]) <= 1000 * kNoise * size)) return false;
   return is_finite({root, size, size});
+}
+
+}  // namespace
+
+bool matrix_root(const Host& host, const double* matrix, Index size, bool inverts, double* root) {
+  if (!is_finite({matrix, size, size})) return false;
+  Team team(host, 0);
+  const auto diagonal = [&](Index i) { return std::abs(matrix[i * size + i]); };
+  if (find_root(matrix, size, inverts, diagonal, root, team)) return true;
+  if (inverts) return false;
+  // A pseudo-inverse may have rows of pure rounding, which units of their own would magnify.
+  double largest = 0;
+  for (Index i = 0; i < size; ++i) largest = max(largest, diagonal(i));
+  return find_root(matrix, size, false, [&](Index) { return largest; }, root, team);
 }
 
 void whiten(const Host& host, const Table& table, const double* origins, const double* root,
@@ -193,8 +220,9 @@ void whiten(const Host& host, const Table& table, const double* origins, const d
   });
 }
 
-std::unique_ptr<Measure> make_mahalanobis_measure(const MetricSpec& spec, const Table& table) {
-  return std::make_unique<Mahalanobis>(spec, table);
+std::unique_ptr<Measure> make_mahalanobis_measure(const MetricSpec& spec, const Table& a,
+                                                  const Table& b) {
+  return std::make_unique<Mahalanobis>(spec, a, b);
 }
 
 }  // namespace fastmva

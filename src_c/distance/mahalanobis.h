@@ -14,6 +14,7 @@ void whiten(const Host& host, const Table& table, const double* origins, const d
             double* out);
 
 // For rows that are not multiplied by `spec.root` once and for all: sparse, gappy or few.
-std::unique_ptr<Measure> make_mahalanobis_measure(const MetricSpec& spec, const Table& table);
+std::unique_ptr<Measure> make_mahalanobis_measure(const MetricSpec& spec, const Table& a,
+                                                  const Table& b);
 
 }  // namespace fastmva

@@ -22,7 +22,7 @@ bool is_moderate(const Table& table) {
 }
 
 std::unique_ptr<Measure> make_measure(const MetricSpec& spec, const Table& a, const Table& b) {
-  if (spec.root) return make_mahalanobis_measure(spec, a);
+  if (spec.root) return make_mahalanobis_measure(spec, a, b);
   if (spec.sparse) return make_sparse_measure(spec);
   return make_measure(spec.name, spec.p, {a.columns, spec.weights}, are_moderate(a, b));
 }

@@ -58,7 +58,8 @@ def test_correlation_between_variables_is_pairwise_complete_at_any_offset():
 
 
 def test_masked_and_null_cells_are_missing():
-    for table in (np.ma.masked_invalid(TABLE), pd.DataFrame(TABLE).astype("Float64")):
+    masked = np.ma.array(np.nan_to_num(TABLE), mask=np.isnan(TABLE))
+    for table in (masked, list(masked), pd.DataFrame(TABLE).astype("Float64")):
         assert_array_equal(pdist(table, nan_policy="omit"), pdist(TABLE, nan_policy="omit"))
 
 

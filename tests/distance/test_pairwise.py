@@ -72,6 +72,23 @@ def test_options_on_few_rows_and_on_many(metric, options, rows):
         cdist(table[:, :2], table[:, :2], metric, **options)
 
 
+@pytest.mark.parametrize("scale", [1, 1e-300, 1e280])
+def test_mahalanobis_beside_an_outlier_and_at_any_scale(scale):
+    table = abundances(20, 3)
+    table[0] = 1e20
+    found = pdist(table * scale, "mahalanobis", VI=np.eye(3))
+    assert_allclose(found, distance.pdist(table) * scale, rtol=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_mahalanobis_takes_a_pseudo_inverse(seed):
+    table = np.random.default_rng(seed).normal(size=(60, 5))
+    table[:, 1] = 1
+    VI = np.linalg.pinv(np.cov(table.T))
+    expected = distance.pdist(table, "mahalanobis", VI=VI)
+    assert_allclose(pdist(table, "mahalanobis", VI=VI), expected, rtol=1e-12)
+
+
 @pytest.mark.parametrize("columns", [["kind"], ["size", "kind"]])
 def test_categories_are_not_taken_for_the_numbers_that_name_them(columns):
     frame = pd.DataFrame({"size": [1.0, 2, 4], "kind": pd.Categorical([1.0, 2, 1])})

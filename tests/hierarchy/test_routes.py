@@ -65,8 +65,10 @@ def test_several_levels(method):
 
 
 @pytest.mark.parametrize("method", ["centroid", "median"])
-def test_several_folds_of_centres(method):
-    condensed = fastmva.pdist(UNTIED["plane"](7000))
+@pytest.mark.parametrize("is_tight", [False, True])
+def test_folds_of_centres(method, is_tight):
+    tight = noise(200, 3).repeat(8, axis=0) + 1e-8 * noise(1600, 3)
+    condensed = fastmva.pdist(tight if is_tight else UNTIED["plane"](7000))
     assert_same_tree(fastmva.linkage(condensed, method), scipy_hierarchy.linkage(condensed, method))
 
 

@@ -32,7 +32,7 @@ Neighbour ListedCentres::nearest_older(Index cluster) {
 }
 
 Neighbour ListedCentres::from_lists(Index cluster) {
-  double reach = -grouping_.spread(cluster);
+  double reach = 0;
   candidates_.clear();
   grouping_.for_each_member(cluster, [&](Index unit) {
     const double share = grouping_.share(unit, cluster), radius = shortlists_.radii[unit];
@@ -45,7 +45,11 @@ Neighbour ListedCentres::from_lists(Index cluster) {
       savings_[other] += share * grouping_.share(rival, other) * (radius - list.distances[k]);
     }
   });
-  credit_ -= Shortlist::kLength * clusters_[cluster].members;
+  const Index terms = Shortlist::kLength * clusters_[cluster].members;
+  credit_ -= terms;
+  // In a tight group the savings cancel nearly all of the radii, so bounds allow for their
+  // rounding.
+  reach = reach * (1 - (terms + 8) * 0x1p-51) - grouping_.spread(cluster);
   for (auto& [bound, other] : candidates_)
     bound = reach - std::exchange(savings_[other], kUnlisted) - grouping_.spread(other);
 
