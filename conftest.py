@@ -2,6 +2,8 @@ import sys
 from collections.abc import Iterator
 
 import matplotlib
+import signal
+
 import numpy as np
 import pytest
 
@@ -16,3 +18,8 @@ def _docstrings_and_figures(doctest_namespace: dict[str, object]) -> Iterator[No
     yield
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
+
+
+def pytest_configure():
+    # A background job inherits an ignored SIGINT, and the tests of Ctrl-C would then never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
