@@ -1,9 +1,8 @@
+import signal
 import sys
 from collections.abc import Iterator
 
 import matplotlib
-import signal
-
 import numpy as np
 import pytest
 
@@ -20,6 +19,6 @@ def _docstrings_and_figures(doctest_namespace: dict[str, object]) -> Iterator[No
         pyplot.close("all")
 
 
-def pytest_configure():
+def pytest_configure() -> None:
     # A background job inherits an ignored SIGINT, and the tests of Ctrl-C would then never end.
     signal.signal(signal.SIGINT, signal.default_int_handler)

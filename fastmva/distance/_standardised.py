@@ -3,6 +3,7 @@
 import numpy as np
 
 from fastmva._base.errors import listing
+from fastmva._base.settings import require_memory
 from fastmva._base.tables import read_table
 from fastmva._base.types import Floats
 from fastmva._native import distance as native
@@ -63,7 +64,8 @@ def _whitening(request: Request, sample: Cells) -> Floats:
 
 def _covariances(sample: Cells) -> Floats:
     """This overwrites a dense sample."""
-    count = sample.shape[0]
+    count, columns = sample.shape
+    require_memory(32 * columns**2, f"Whitening {columns:,} variables", "Use fewer of them.")
     if is_dense(sample):
         sample -= np.full(count, 1 / count).dot(sample)
         sums: Floats = sample.T.dot(sample)
