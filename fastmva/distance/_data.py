@@ -113,7 +113,8 @@ class Data:
 
 def read_data(data: Any, metric: Any, options: dict[str, Any], argument: str = "data") -> Data:
     """Read what a method was given as `data`, `metric` and `**metric_options`."""
-    if type(data) is np.ndarray and metric is None and not options:  # the commonest call, briefly
+    is_usual = type(data) is np.ndarray and data.ndim == 2 and metric is None and not options
+    if is_usual:  # the commonest call, briefly
         rows = native.plain_rows(data, EUCLIDEAN)
         if rows is not None and len(rows) != rows.shape[1]:
             table = check_table(Table(rows), argument)

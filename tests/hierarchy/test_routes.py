@@ -1,6 +1,7 @@
 """The routes that large input takes: each against SciPy without ties, and replayed with them."""
 
 import re
+import tracemalloc
 from functools import cache
 
 import numpy as np
@@ -95,6 +96,16 @@ def test_square_and_float32_matrices(method):
     np.testing.assert_array_equal(
         fastmva.linkage(narrow, method), fastmva.linkage(narrow.astype(float), method)
     )
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_condensed_matrix_is_not_copied(dtype):
+    condensed = table_and_matrix("blobs")[1].astype(dtype)
+    tracemalloc.start()
+    fastmva.linkage(condensed, "average")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < condensed.nbytes / 10
 
 
 def test_flexible():
