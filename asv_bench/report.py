@@ -66,7 +66,8 @@ def survey() -> Rows:
     for call, cases in calls.items():
         mean = statistics.geometric_mean(found.ratio for found in cases.values())
         variation, worst = min(cases.items(), key=lambda case: case[1].ratio)
-        ratios = map(times, (mean, cases["large"].ratio, worst.ratio))
+        large = times(cases["large"].ratio) if "large" in cases else ""
+        ratios = times(mean), large, times(worst.ratio)
         yield [f"`{call}`", *ratios, f"{variation}, {duration(worst.seconds)}", worst.fastest_peer]
 
 
