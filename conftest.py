@@ -1,4 +1,3 @@
-import signal
 import sys
 from collections.abc import Iterator
 
@@ -17,8 +16,3 @@ def _docstrings_and_figures(doctest_namespace: dict[str, object]) -> Iterator[No
     yield
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
-
-
-def pytest_configure() -> None:
-    # A background job inherits an ignored SIGINT, and the tests of Ctrl-C would then never end.
-    signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,6 +1,5 @@
 """The arguments of `mixture`, and its result."""
 
-import _thread
 import pickle
 import threading
 
@@ -12,6 +11,7 @@ from scipy.special import logsumexp, softmax
 
 import fastmva
 from fastmva import mixture
+from tests.support.interrupts import ctrl_c
 from tests.support.mixtures import clouds, log_joint_of
 
 ROWS, LABELS = clouds(200, 3, 2)
@@ -122,6 +122,7 @@ def test_max_memory_is_respected():
 
 
 def test_ctrl_c_stops_a_search_that_would_not_end():
-    threading.Timer(0.2, _thread.interrupt_main).start()
-    with pytest.raises(KeyboardInterrupt):
-        mixture(ROWS, init=LABELS, tol=0, max_iter=10**15)
+    with ctrl_c() as press_ctrl_c:
+        threading.Timer(0.2, press_ctrl_c).start()
+        with pytest.raises(KeyboardInterrupt):
+            mixture(ROWS, init=LABELS, tol=0, max_iter=10**15)
