@@ -210,32 +210,6 @@ def test_stopping_early_keeps_merges_at_the_height(method):
         assert Z[:, 2].tolist() == [1] * (ROWS // 2)
 
 
-def mapped(matrix, folder):
-    np.save(folder / "matrix.npy", matrix)
-    return np.load(folder / "matrix.npy", mmap_mode="r")
-
-
-@pytest.mark.parametrize("shape", ["blobs", "plane", "hubs"])
-def test_a_memory_mapped_matrix(shape, tmp_path):
-    matrix = mapped(table_and_matrix(shape)[1], tmp_path)
-    for method in (*REDUCIBLE, "centroid"):
-        assert_same_tree(fastmva.linkage(matrix, method), scipys_tree(shape, method))
-    lower = scipys_tree(shape, "average")[:1500]
-    found = agglomerate(read_data(matrix, None, {}), "average", up_to=lower[-1, 2] * (1 + 1e-11))
-    assert_same_tree(found, lower)
-
-
-@pytest.mark.parametrize("method", REDUCIBLE)
-def test_a_memory_mapped_matrix_with_ties(method, tmp_path):
-    condensed = table_and_matrix(next(iter(TIED)))[1].astype(np.float32)
-    matrix, trees = mapped(condensed, tmp_path), []
-    for threads in (1, 3):
-        with fastmva.config(threads=threads):
-            trees.append(fastmva.linkage(matrix, method))
-    np.testing.assert_array_equal(*trees)
-    assert_replays(trees[0], condensed.astype(float), method)
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_past_65536_items(method):

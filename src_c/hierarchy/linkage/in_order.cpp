@@ -75,6 +75,32 @@ void fold_by(const Source& source, const Groups& groups, double* condensed, Team
 
 }  // namespace
 
+void read_rows_in_order(const Source& source, Items items, Items others, double* const* rows,
+                        Team& team) {
+  // The entries from a band of the matrix's rows go to each of `rows` together.
+  constexpr Index kBand = 16;
+  const Index count = items.size();
+  PerWorker<Tile> tiles(team);
+  PerWorker<Buffer<double>> bands(team);
+  const auto place_of = [&](Index other) -> Index {
+    return std::lower_bound(items.begin(), items.end(), other) - items.begin();
+  };
+  team.run_ranges(
+      others.size(), kBand, 10.0 * count * others.size(), [&](Index first, Index last, int worker) {
+        double* band = bands[worker].reserve(kBand * count);
+        for (Index k = first; k < last; ++k) {
+          const Index other = others[k], m = place_of(other);
+          source.read_row(other, items.slice(m, count), band + (k - first) * count + m,
+                          tiles[worker]);
+          if (m < count && items[m] == other && (k == 0 || others[k - 1] != other))
+            source.read_row(other, others.slice(k, others.size()), rows[m] + k, tiles[worker]);
+        }
+        for (Index m = place_of(others[first]); m < count; ++m)
+          for (Index k = first; k < last && others[k] < items[m]; ++k)
+            rows[m][k] = band[(k - first) * count + m];
+      });
+}
+
 void measure_in_order(const Source& source, const Groups& groups, Method method, Merges& pairs,
                       Team& team) {
   with_fold(method, [&](auto fold) { measure_by<decltype(fold)>(source, groups, pairs, team); });

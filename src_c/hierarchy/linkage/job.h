@@ -14,6 +14,17 @@ struct NeedsRescaling : InvalidEntry {};
 // Another program could have made another merge here.
 struct MetTie : std::exception {};
 
+// What a stage did with its units.
+struct Outcome {
+  Merges merges;
+  std::vector<bool> is_finished;  // for a cluster that nothing is within the limit of
+
+  // How many clusters go on to the next stage.
+  Index remaining() const {
+    return std::count(is_finished.begin(), is_finished.end(), false) - merges.size();
+  }
+};
+
 // Heights and `limit` are in the units of the entries that the rule works on.
 struct Job {
   Rule rule;

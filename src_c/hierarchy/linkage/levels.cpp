@@ -1,6 +1,7 @@
 #include "hierarchy/linkage/levels.h"
 
 #include "hierarchy/linkage/chain.h"
+#include "hierarchy/linkage/disk_matrix.h"
 #include "hierarchy/linkage/fold.h"
 #include "hierarchy/linkage/in_order.h"
 #include "hierarchy/linkage/live_matrix.h"
@@ -69,6 +70,7 @@ class Levels {
 
   // Runs to the end, or until its rows fill the budget.
   Outcome chain() {
+    if (source_->is_on_disk()) return merge_from_disk(*source_, units_, job_);
     LiveMatrix live(*source_, units_.sizes, job_, job_.memory.room(), matrix_.spare(),
                     matrix_.spare_size());
     Outcome outcome{follow_chain(live, units_.count(), job_.limit, job_.team), {}};

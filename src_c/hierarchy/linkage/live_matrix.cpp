@@ -1,6 +1,7 @@
 #include "hierarchy/linkage/live_matrix.h"
 
 #include "hierarchy/linkage/closest_pair.h"
+#include "hierarchy/linkage/in_order.h"
 
 namespace fastmva {
 
@@ -64,11 +65,11 @@ Neighbour LiveMatrix::nearest(Index cluster) {
 
 Neighbour LiveMatrix::nearest_older(Index cluster) {
   if (births_[cluster] == step_ && step_ > 0) return nearest_to_newest_;
-  if (births_[cluster] > 0) {
+  if (has_row(cluster)) {
     Update update = begin_update(cluster);
     const std::int32_t as_of = std::exchange(update.old.as_of, step_);  // younger ones do not count
     const Neighbour near =
-        scan(update.values, births_[cluster], cycles(update),
+        scan(update.values, max(births_[cluster], 1), cycles(update),
              [&](Index first, Index last, Tile& tile) { apply(update, first, last, tile); });
     end_update(update);
     rows_[cluster].as_of = as_of;
@@ -113,6 +114,27 @@ void LiveMatrix::retire(Index cluster) {
 void LiveMatrix::set_aside(Index cluster) {
   if (births_[cluster] == 0 && rows_[cluster].values)
     unused_rows_.push_back(std::exchange(rows_[cluster], Row{}).values);
+}
+
+Index LiveMatrix::rows_to_spare() const {
+  const Index held = std::count_if(clusters_.begin(), clusters_.end(),
+                                   [&](Index cluster) { return has_row(cluster); });
+  const double room =
+      min((allowance_ - bytes_) / 8 + (room_end_ - room_), double(count_) * row_length());
+  return held - merged_ + unused_rows_.size() + static_cast<Index>(room / row_length());
+}
+
+void LiveMatrix::keep_unmerged_rows(Items wanted) {
+  for (const Index cluster : clusters_)
+    if (!std::binary_search(wanted.begin(), wanted.end(), cluster)) set_aside(cluster);
+  std::vector<Index> missing;
+  std::vector<double*> rows;
+  for (const Index cluster : wanted) {
+    if (has_row(cluster)) continue;
+    rows_[cluster] = {new_row(), layout_, 0};
+    missing.push_back(cluster), rows.push_back(rows_[cluster].values);
+  }
+  read_rows_in_order(source_, missing, unmerged_, rows.data(), job_.team);
 }
 
 // An unmerged cluster hands its slots to a neighbour, whose entry is fetched anyway.
@@ -206,6 +228,9 @@ void LiveMatrix::end_update(const Update& update) {
   rows_[update.cluster] = {update.values, layout_, step_};
 }
 
+// An odd number of cache lines, so that a column spreads over the cache's sets.
+Index LiveMatrix::row_length() const { return round_up(width(), max<Index>(kScanStep, 16)) + 8; }
+
 // Layouts only narrow, so any row that was given up is long enough.
 double* LiveMatrix::new_row() {
   if (!unused_rows_.empty()) {
@@ -213,8 +238,7 @@ double* LiveMatrix::new_row() {
     unused_rows_.pop_back();
     return row;
   }
-  // An odd number of cache lines, so that a column spreads over the cache's sets.
-  const Index length = round_up(width(), max<Index>(kScanStep, 16)) + 8;
+  const Index length = row_length();
   if (room_end_ - room_ < length) {
     const double wanted =
         std::min({8.0 * length * (live_ / 4 + 2), 0x1p23 - 8 * length, allowance_ - bytes_});

@@ -30,6 +30,18 @@ class LiveMatrix {
   }
 
   bool is_live(Index cluster) const { return births_[cluster] != kGone; }
+  Index merged_count() const { return merged_; }
+  bool is_unmerged(Index cluster) const { return births_[cluster] == 0; }
+
+  // For a source on disk. Of the unmerged clusters, these ascending ones and no others get rows, in
+  // one pass.
+  void keep_unmerged_rows(Items wanted);
+  // How many unmerged clusters could have rows within the allowance.
+  Index rows_to_spare() const;
+  bool has_row(Index cluster) const { return rows_[cluster].values; }
+  double entry(Index cluster, Index unmerged) const {
+    return rows_[cluster].values[slot(unmerged, rows_[cluster].layout)];
+  }
 
  private:
   static constexpr double kFewestRows = 48;
@@ -61,6 +73,7 @@ class LiveMatrix {
   Neighbour scan(const double* row, double born_before, double cycles, Prepare prepare);
   double cycles(const Update& update) const;
 
+  Index row_length() const;
   double* new_row();
   void forget(Index cluster);
   void close_gaps();

@@ -6,17 +6,6 @@
 
 namespace fastmva {
 
-// What a stage did with its units.
-struct Outcome {
-  Merges merges;
-  std::vector<bool> is_finished;  // for a cluster that nothing is within the limit of
-
-  // How many clusters go on to the next stage.
-  Index remaining() const {
-    return std::count(is_finished.begin(), is_finished.end(), false) - merges.size();
-  }
-};
-
 // `Exact` offers distance(a, b, Tile& workspace), merge(a, b, distance), the rough cycles() of a
 // distance, and kMaxMembers, past which a cluster waits for the next stage.
 template <class Exact>

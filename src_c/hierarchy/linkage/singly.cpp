@@ -2,6 +2,7 @@
 
 #include "hierarchy/linkage/chain.h"
 #include "hierarchy/linkage/closest_pair.h"
+#include "hierarchy/linkage/disk_matrix.h"
 #include "hierarchy/linkage/fold.h"
 #include "hierarchy/linkage/listed_centres.h"
 #include "hierarchy/linkage/live_matrix.h"
@@ -24,6 +25,7 @@ class Singly {
 
   void run() {
     if (fits_a_square()) return merge_in_square();
+    if (source_->is_on_disk() && !is_reducible(job_.rule.method)) return merge_in_passes();
     const double row_bytes = LiveMatrix::most_bytes(units_.count());
     job_.memory.require(row_bytes);
     job_.team.set_progress(0, 0.1);
@@ -52,6 +54,13 @@ class Singly {
   void merge_in_square() {
     SquareMatrix square(*source_, units_.sizes, job_);
     merge_all(square);
+  }
+
+  void merge_in_passes() {
+    job_.team.set_progress(0, 0.1);
+    Outcome outcome = merge_from_disk(*source_, units_, job_);
+    if (outcome.remaining() > 1) throw NeedsMemory(most_bytes_from_disk(units_.count()));
+    job_.record(std::move(outcome.merges), units_);
   }
 
   template <class Clusters>
