@@ -33,4 +33,28 @@ FASTMVA_INLINE Neighbour argmin(Index first, Index last, ValuesAt values_at) {
   return {best, k};
 }
 
+// The same with half the wait, for a short scan that the next step depends on. Each value carries
+// its position in its last bits, so one reduction finds that. Values that differ only in those bits
+// are left to `argmin`.
+template <class ValuesAt>
+FASTMVA_INLINE Neighbour short_argmin(Index first, Index last, ValuesAt values_at) {
+  constexpr std::int64_t kPositions = 32 * kLanes;
+  if (last - first > kPositions) return argmin(first, last, values_at);
+  IntVec positions = lanewise<IntVec>([](int lane) { return lane; });
+  Vec least = splat(kInfinity), tagged = least;
+  for (Index k = first; k < last; k += kLanes, positions += std::int64_t{kLanes}) {
+    const Vec values = values_at(k);
+    least = min(values, least);
+    // A tagged infinity is NaN, which `min` passes over.
+    tagged = min(bit_cast<Vec>((bit_cast<IntVec>(values) & -kPositions) | positions), tagged);
+  }
+  const double best = min_of(least);
+  if (best == kInfinity) return {kInfinity, kNone};
+  const Index position = bit_cast<std::int64_t>(min_of(tagged)) & (kPositions - 1),
+              lane = position & (kLanes - 1);
+  const unsigned greater = lanes_below(splat(best), values_at(first + position - lane));
+  if (greater >> lane & 1 || best < 0) return argmin(first, last, values_at);
+  return {best, first + position};
+}
+
 }  // namespace fastmva

@@ -15,51 +15,51 @@ namespace fastmva {
 //   bool is_full()                   to stop early
 template <class Clusters>
 Merges follow_chain(Clusters& clusters, Index count, double limit, Team& team) {
-  constexpr std::size_t kShallow = 32;
+  constexpr Index kShallow = 32;
   enum State : char { kFree, kInChain, kGone };
   std::vector<State> states(count, kFree);
-  std::vector<Neighbour> chain;  // each member, and its distance from the one before
-  Merges merges;
-  merges.reserve(count), chain.reserve(kShallow);
+  Buffer<Neighbour> chain(count);  // each member, and its distance from the one before
+  Merges merges(count - 1);
+  Index length = 0, made = 0;
 
-  const auto push = [&](Neighbour member) {
-    chain.push_back(member);
-    states[member.item] = kInChain;
-    if (chain.size() > kShallow) clusters.set_aside(chain[chain.size() - kShallow].item);
+  const auto push = [&](double link, Index item) {
+    chain[length++] = {link, item};
+    states[item] = kInChain;
+    if (length > kShallow) clusters.set_aside(chain[length - kShallow].item);
   };
   const auto pop = [&] {
-    const Index item = chain.back().item;
-    chain.pop_back();
+    const Index item = chain[--length].item;
     states[item] = kFree;
     return item;
   };
 
   for (Index start = 0, steps = 1; start < count; ++steps) {
     if (steps % 256 == 0) team.checkpoint();
-    if (chain.empty()) {
-      states[start] == kGone ? void(++start) : push({kInfinity, start});
+    if (length == 0) {
+      states[start] == kGone ? void(++start) : push(kInfinity, start);
       continue;
     }
-    const auto [link, top] = chain.back();
+    const auto [link, top] = chain[length - 1];
     Neighbour near = clusters.nearest(top);
-    if (chain.size() > 1 && !(near.distance < link)) near = {link, chain[chain.size() - 2].item};
+    if (length > 1 && !(near.distance < link)) near = {link, chain[length - 2].item};
 
     if (!(near.distance < limit)) {
       states[pop()] = kGone;
       clusters.retire(top);
     } else if (states[near.item] != kInChain) {
-      push(near);
+      push(near.distance, near.item);
     } else {
       // As a rule this is the previous member. An update that rounded below both of its inputs
       // can make it an earlier one.
       while (pop() != near.item) continue;
-      const auto [a, b] = std::minmax(top, near.item);
-      merges.push_back({a, b, near.distance});
+      const Index a = min(top, near.item), b = max(top, near.item);
+      merges[made++] = {a, b, near.distance};
       clusters.merge(a, b, near.distance);
       states[a] = kGone;
       if (clusters.is_full()) break;
     }
   }
+  merges.resize(made);
   return merges;
 }
 

@@ -5,9 +5,8 @@
 // Here a cluster answers for its pairs with older ones, so a merge lowers no other cluster's bound.
 #pragma once
 
-#include <queue>
-
 #include "hierarchy/argmin.h"
+#include "hierarchy/linkage/tournament.h"
 #include "hierarchy/neighbours/shortlists.h"
 
 namespace fastmva {
@@ -31,52 +30,44 @@ inline Neighbour nearest_after(const Source& source, Index unit, const double* f
 template <class Clusters>
 Merges join_closest_pairs(Clusters& clusters, Index count, const Shortlists& shortlists,
                           double limit, Team& team) {
-  struct Bound {
-    double distance;
-    std::int32_t cluster, other, as_of;
-
-    bool operator<(const Bound& bound) const {  // the queue gives its greatest first
-      return distance > bound.distance || (distance == bound.distance && cluster > bound.cluster);
-    }
+  struct State {
+    Index changed_at = 0, bound_as_of = 0;  // steps
+    Index partner = kNone;                  // at its bound
   };
-  std::vector<Bound> room;
-  room.reserve(2 * count);
-  std::priority_queue queue(std::less<Bound>(), std::move(room));
-  std::vector<Index> changed(count);  // at which step
-  Merges merges;
-  merges.reserve(count);
+  std::vector<State> states(count);
+  Merges merges(count - 1);
+  Index step = 0;
 
   const auto from_shortlist = [&](Index cluster) -> Neighbour {
     const Shortlist& list = shortlists.lists[cluster];
     for (int k = 0; k < Shortlist::kLength && list.rivals[k].unit != kNone; ++k)
-      if (!changed[list.rivals[k].unit]) return {list.distances[k], list.rivals[k].unit};
+      if (!states[list.rivals[k].unit].changed_at) return {list.distances[k], list.rivals[k].unit};
     return {shortlists.radii[cluster], kNone};
   };
   const auto renew = [&](Index cluster, double old_bound) {
+    State& state = states[cluster];
     Neighbour near{old_bound, kNone};
-    if (shortlists.count() && !changed[cluster]) near = from_shortlist(cluster);
+    if (shortlists.count() && !state.changed_at) near = from_shortlist(cluster);
     if (near.item == kNone && near.distance <= old_bound) near = clusters.nearest_older(cluster);
-    if (!(near.distance < limit)) return;
-    queue.push({near.distance, static_cast<std::int32_t>(cluster),
-                static_cast<std::int32_t>(near.item), static_cast<std::int32_t>(merges.size())});
+    state.partner = near.item, state.bound_as_of = step;
+    return near.distance;
   };
 
-  for (Index cluster = 0; cluster < count; ++cluster) renew(cluster, -1);
-  for (Index steps = 1; !queue.empty() && !clusters.is_full(); ++steps) {
-    if (steps % 64 == 0) team.checkpoint();
-    const Bound first = queue.top();
-    queue.pop();
-    if (changed[first.cluster] > first.as_of) continue;
-    if (first.other == kNone || changed[first.other] > first.as_of) {
-      renew(first.cluster, first.distance);
-      continue;
+  Tournament bounds(count, [&](Index cluster) { return renew(cluster, -1); });
+  for (Index turns = 1; bounds.least().distance < limit && !clusters.is_full(); ++turns) {
+    if (turns % 64 == 0) team.checkpoint();
+    auto [bound, cluster] = bounds.least();
+    const Index partner = states[cluster].partner;
+    if (partner != kNone && states[partner].changed_at <= states[cluster].bound_as_of) {
+      const Index a = min(cluster, partner), b = cluster = max(cluster, partner);
+      merges[step++] = {a, b, bound};
+      clusters.merge(a, b, bound);
+      states[a].changed_at = states[b].changed_at = step;
+      bounds.set(a, kInfinity);
     }
-    const auto [a, b] = std::minmax(first.cluster, first.other);
-    merges.push_back({a, b, first.distance});
-    clusters.merge(a, b, first.distance);
-    changed[a] = changed[b] = merges.size();
-    renew(b, first.distance);
+    bounds.set(cluster, renew(cluster, bound));
   }
+  merges.resize(step);
   return merges;
 }
 

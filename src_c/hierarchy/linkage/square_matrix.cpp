@@ -63,7 +63,7 @@ Merges SquareMatrix::spanning_edges() const {
       store(gaps + k, min(offered, gap));
     }
     const Neighbour near =
-        argmin(0, count_, [&](Index k) { return min(load(gaps + k), splat(kInfinity)); });
+        short_argmin(0, count_, [&](Index k) { return min(load(gaps + k), splat(kInfinity)); });
     edge = {static_cast<Index>(anchors[newest = near.item]), near.item, near.distance};
   }
   return edges;

@@ -35,7 +35,7 @@ class SquareMatrix {
   double* row(Index cluster) const { return &values_[cluster * stride_]; }
 
   Neighbour scan(Index cluster, Index first, double born_before) const {
-    return argmin(first, count_, [&, entries = row(cluster)](Index k) {
+    return short_argmin(first, count_, [&, entries = row(cluster)](Index k) {
       return select(load(births_ + k) < born_before, load(entries + k), splat(kInfinity));
     });
   }
@@ -46,7 +46,7 @@ class SquareMatrix {
   Index live_count_;
   double step_ = 0;
   std::int16_t live_[kMostItems], places_[kMostItems];  // each undoes the other
-  double births_[kMostItems + kScanStep], sizes_[kMostItems + kLanes];
+  alignas(64) double births_[kMostItems + kScanStep], sizes_[kMostItems + kLanes];
 };
 
 }  // namespace fastmva
