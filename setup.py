@@ -5,6 +5,7 @@ import os
 import sysconfig
 from pathlib import Path
 
+import numpy as np
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
@@ -39,7 +40,7 @@ def extension(name: str, sources: list[str], flags: list[str]) -> Extension:
         f"fastmva._native.{name}",
         sources,
         language="c++",
-        include_dirs=["src_c"],
+        include_dirs=["src_c", np.get_include()],
         depends=files("src_c", "*.h"),
         define_macros=[("Py_LIMITED_API", "0x030B0000")],
         py_limited_api=True,

@@ -1,39 +1,29 @@
-"""The address of an array's values, at a tenth of the cost of a typed memoryview.
+"""The addresses of arrays' values.
 
-The array must outlive its use. Its type and its number of values are checked here, so no slip in
+An array must outlive its use. Its type and its number of values are checked here, so no slip in
 Python can make a kernel read or write out of bounds.
 """
-
-from cpython.buffer cimport (
-    PyBUF_C_CONTIGUOUS,
-    PyBUF_FORMAT,
-    PyBUF_WRITABLE,
-    PyBuffer_Release,
-    PyObject_GetBuffer,
-)
-from libc.string cimport strchr
 
 from fastmva._native._fastmva cimport Index
 
 
-# `codes` are the struct module's; a `count` of -1 is not checked.
-cdef inline void* address(
+cdef extern from "distance/api.h" namespace "fastmva" nogil:
+    ctypedef struct Table:
+        const double* values
+        Index rows, columns
+
+
+# `codes` are those of `dtype.char`; a `count` of -1 is not checked.
+cdef void* address(
     object array, const char* codes, int itemsize, Index count, bint writable
-) except? NULL:
-    cdef Py_buffer view
-    if array is None:
-        return NULL
-    PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT | writable * PyBUF_WRITABLE)
-    cdef void* values = view.buf
-    cdef bint fits = (
-        view.itemsize == itemsize
-        and strchr(codes, view.format[0]) != NULL
-        and (count < 0 or view.len == count * itemsize)
-    )
-    PyBuffer_Release(&view)
-    if not fits:
-        raise ValueError("An array has the wrong type or size for its kernel.")
-    return values
+) except? NULL
+
+# An array of float64, whose `values` are not set.
+cdef object new_table(Index rows, Index columns, double** values)
+
+# Numbers in one or two dimensions, as aligned float64 in C order; None for all else, and if that
+# would take a copy of too many. A vector has 0 columns. The result must outlive `table`.
+cdef object view_plain(data, Table* table, Index most_converted)
 
 
 # Each of these gives NULL for None.

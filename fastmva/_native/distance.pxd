@@ -1,13 +1,10 @@
 from libcpp cimport bool as boolean
 
 from fastmva._native._fastmva cimport Host, Index
+from fastmva._native.arrays cimport Table
 
 
 cdef extern from "distance/api.h" namespace "fastmva" nogil:
-    ctypedef struct Table:
-        const double* values
-        Index rows, columns
-
     ctypedef struct Matrix:
         void* values
         Index size
@@ -82,8 +79,3 @@ cdef class Source:
     cdef readonly Index size
     cdef readonly object values
     cdef readonly Metric metric
-
-
-# Numbers in one or two dimensions, as aligned float64 in C order; None for all else, and if that
-# would take a copy of too many. A vector has 0 columns. The result must outlive `table`.
-cdef object view_plain(data, Table* table, Index most_converted)

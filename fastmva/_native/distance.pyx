@@ -4,26 +4,24 @@ from mmap import mmap
 
 import numpy as np
 
-from cpython.buffer cimport (
-    PyBUF_STRIDES,
-    PyBuffer_IsContiguous,
-    PyBuffer_Release,
-    PyObject_GetBuffer,
-)
 from cpython.pyport cimport PY_SSIZE_T_MAX
 
-
-from fastmva._base.tables import bare_cells
 from fastmva._native._fastmva cimport Call, brief_host, kernel_table
-from fastmva._native.arrays cimport address, doubles, doubles_out, indices, reals
+from fastmva._native.arrays cimport (
+    address,
+    doubles,
+    doubles_out,
+    indices,
+    new_table,
+    reals,
+    view_plain,
+)
 
 cdef DistanceKernels* kernels = <DistanceKernels*>kernel_table("distance")
-cdef const char* ANY_NUMBER = "?bBhHiIlLqQefdZ"
-cdef object empty = np.empty, ndarray = np.ndarray, FLOAT64 = np.dtype(np.float64)
+cdef const char* ANY_NUMBER = "?bBhHiIlLqQefdF"
+cdef object empty = np.empty, ndarray = np.ndarray
 # A larger result is checked against free memory.
 cdef Index MOST_PLAIN_PAIRS = 1_000_000
-# Larger tables of truth values are not worth turning into float64.
-cdef Index MOST_TRUTHS = 4096
 # More rows repay being multiplied by a metric's root beforehand.
 cdef Index MOST_UNWHITENED = 64
 cdef Index MOST_BRIEF_TERMS = 100_000
@@ -145,8 +143,8 @@ def plain_cdist(first, second, Metric metric not None):
         return None
     if not (fits(metric, rows) and fits(metric, columns)):
         return None
-    out = empty((rows.rows, columns.rows))
-    cdef double* values = doubles_out(out, -1)
+    cdef double* values
+    out = new_table(rows.rows, columns.rows, &values)
     cdef bint finite
     if (rows.rows + 4) * columns.rows * rows.columns <= MOST_BRIEF_TERMS:
         finite = kernels.cdist(
@@ -188,31 +186,6 @@ cdef bint fits(Metric metric, Table table) except -1:
     if metric.root is not None:
         return len(metric.root) == table.columns and table.rows <= MOST_UNWHITENED
     return metric.weights is None or len(metric.weights) == table.columns
-
-
-cdef object view_plain(data, Table* table, Index most_converted):
-    if type(data) is not ndarray:
-        data = bare_cells(data)
-        if data is None:
-            return None
-    cdef Py_buffer view
-    cdef bint is_plain
-    cdef Index cells
-    dtype = data.dtype
-    if dtype is not FLOAT64:
-        kind = dtype.kind
-        if kind not in "biuf" or data.size > (MOST_TRUTHS if kind == "b" else most_converted):
-            return None
-        data = data.astype(FLOAT64, "C")
-    PyObject_GetBuffer(data, &view, PyBUF_STRIDES)
-    is_plain = <size_t>view.buf % 8 == 0 and PyBuffer_IsContiguous(&view, b"C")
-    cells = view.len // 8 if 1 <= view.ndim <= 2 else 0
-    if cells:
-        table[0] = Table(<double*>view.buf, view.shape[0], view.shape[1] if view.ndim == 2 else 0)
-    PyBuffer_Release(&view)
-    if is_plain and cells:
-        return data
-    return view_plain(data.copy(), table, 0) if 0 < cells <= most_converted else None
 
 
 def transform(values, form, weights=None, double squared_length=1, starts=None):
@@ -268,8 +241,8 @@ def matrix_root(matrix, bint inverts):
     if matrix is None or table.rows != table.columns:
         return None
     cdef Index size = table.rows
-    root = empty((size, size))
-    cdef double* out = doubles_out(root, -1)
+    cdef double* out
+    root = new_table(size, size, &out)
     cdef bint is_sound
     cdef Call call = Call("preparing")
     with call, nogil:

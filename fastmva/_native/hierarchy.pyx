@@ -1,13 +1,11 @@
 """Marshalling for the agglomeration kernels of src_c/hierarchy."""
 
-import numpy as np
-
 from libc.math cimport INFINITY, sqrt
 from libcpp cimport bool as boolean
 
 from fastmva._native._fastmva cimport Call, Host, Index, brief_host, kernel_table
-from fastmva._native.arrays cimport doubles_out, indices_out
-from fastmva._native.distance cimport Matrix, MetricSpec, Source, SourceSpec, Table, view_plain
+from fastmva._native.arrays cimport Table, doubles_out, indices_out, new_table, view_plain
+from fastmva._native.distance cimport Matrix, MetricSpec, Source, SourceSpec
 
 
 cdef extern from "hierarchy/api.h" namespace "fastmva" nogil:
@@ -29,7 +27,6 @@ cdef extern from "hierarchy/api.h" namespace "fastmva" nogil:
 
 
 cdef HierarchyKernels* kernels = <HierarchyKernels*>kernel_table("hierarchy")
-cdef object empty = np.empty
 # Up to here every entry is computed and checked, which finds any cell that is not finite.
 cdef Index MOST_PLAIN_ITEMS = 400
 cdef Index MOST_CONVERTED = 80_000
@@ -66,8 +63,8 @@ def plain_linkage(data, bytes method):
     if not 2 <= size <= MOST_PLAIN_ITEMS:
         return None
     cdef LinkageOptions options = LinkageOptions(method, 0, INFINITY, False, INFINITY, INFINITY)
-    z = empty((size - 1, 4))
-    cdef double* rows = doubles_out(z, -1)
+    cdef double* rows
+    z = new_table(size - 1, 4, &rows)
     cdef Call call
     try:
         if size * size * (table.columns + 8) <= MOST_BRIEF_TERMS:

@@ -5,8 +5,7 @@ from libcpp cimport bool as boolean
 from libcpp.vector cimport vector
 
 from fastmva._native._fastmva cimport Call, Host, Index, kernel_table
-from fastmva._native.arrays cimport doubles, doubles_out, indices, indices_out
-from fastmva._native.distance cimport Table
+from fastmva._native.arrays cimport Table, doubles, doubles_out, indices, indices_out
 
 
 cdef extern from "partition/mixtures/api.h" namespace "fastmva" nogil:

@@ -6,8 +6,8 @@ from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuff
 from libc.stdint cimport int32_t
 
 from fastmva._native._fastmva cimport Call, Host, Index, kernel_table
-from fastmva._native.arrays cimport address, doubles, doubles_out, indices
-from fastmva._native.distance cimport Source, SourceSpec, Table
+from fastmva._native.arrays cimport Table, address, doubles, doubles_out, indices
+from fastmva._native.distance cimport Source, SourceSpec
 
 
 cdef extern from "ordination/api.h" namespace "fastmva::ordination" nogil:

@@ -54,6 +54,7 @@ constexpr int kVectorBytes = 16, kRegisters = 16;
 #endif
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 template <class T>
 constexpr int kLanesOf = kVectorBytes / sizeof(T);

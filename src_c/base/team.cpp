@@ -39,8 +39,7 @@ bool prepare_to_throw() {
 
 }  // namespace
 
-Team::Team(const Host& host, double cycles)
-    : host_(host), size_(1), next_report_(Clock::now() + kReportInterval) {
+Team::Team(const Host& host, double cycles) : host_(host), size_(1) {
   if (cycles < 2 * kCyclesPerThread) return;
   const int allowed = host.threads(host.state);
   if (allowed < 1) throw Interrupted();
@@ -60,6 +59,10 @@ Team::~Team() {
 void Team::checkpoint() {
   if (failed_.load(std::memory_order_relaxed)) throw Interrupted();
   if (std::this_thread::get_id() != caller_ || Clock::now() < next_report_) return;
+  if (next_report_ == Clock::time_point()) {  // a call that never gets here spares the clock
+    next_report_ = Clock::now() + kReportInterval;
+    return;
+  }
   const double left = double(std::max<Index>(unfinished_, 0)) / std::max<Index>(task_.blocks, 1);
   const double done = unfinished_ ? done_after_run_ - left * (done_after_run_ - done_) : done_;
   if (!host_.carry_on(host_.state, done)) throw Interrupted();

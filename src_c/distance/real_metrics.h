@@ -6,8 +6,6 @@
 
 namespace fastmva {
 
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
-
 // 1 where the mask is set, and 0 elsewhere.
 FASTMVA_INLINE Vec indicator(Mask<Vec> mask) { return select(mask, splat(1.0), Vec{}); }
 

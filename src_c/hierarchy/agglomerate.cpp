@@ -10,6 +10,7 @@
 #include "hierarchy/routes.h"
 #include "hierarchy/spanning/boruvka.h"
 #include "hierarchy/spanning/prim.h"
+
 namespace fastmva {
 
 namespace {
@@ -27,16 +28,10 @@ class Agglomeration {
         options_(options),
         team_(team),
         method_(method_named(options.method)),
-        route_(choose_route(spec, method_, options.plain_chain)) {
-    spec_.metric.in_order = follows_scipy(route_);
-    source_ = make_source(spec_, team);
-    units_ = spec.table.values && joins_copies_first(route_)
-                 ? join_duplicates(spec.table, *source_, merges_, team)
-                 : Units(source_->size());
-  }
+        route_(choose_route(spec, method_, options.plain_chain)) {}
 
   Merges run() && {
-    if (units_.count() > 1) follow_route();
+    SquareMatrix::is_handful(spec_) ? merge_handful() : follow_route();
     if (is_reducible(method_)) {
       if (route_ == Route::kSummaries || route_ == Route::kLevels)
         make_monotone(merges_, source_->size());
@@ -44,13 +39,28 @@ class Agglomeration {
     }
     const auto is_too_high = [&](const Merge& merge) { return merge.height > options_.up_to; };
     merges_.erase(std::find_if(merges_.begin(), merges_.end(), is_too_high), merges_.end());
-    const bool is_whole = Index(merges_.size()) == source_->size() - 1;
+    const bool is_whole = Index(merges_.size()) == size_of(spec_) - 1;
     if (options_.up_to == kInfinity && !is_whole) throw std::range_error("a height overflows");
     return std::move(merges_);
   }
 
  private:
+  void merge_handful() {
+    Job job = make_job(0, updates_squares());
+    job.merges = SquareMatrix(spec_.table, job.rule).merge_all(job.limit, team_);
+    keep(job, 0);
+  }
+
+  // SciPy's chain updates Ward's distances without squaring them.
+  bool updates_squares() const { return is_geometric(method_) && !follows_scipy(route_); }
+
   void follow_route() {
+    spec_.metric.in_order = follows_scipy(route_);
+    source_ = make_source(spec_, team_);
+    units_ = spec_.table.values && joins_copies_first(route_)
+                 ? join_duplicates(spec_.table, *source_, merges_, team_)
+                 : Units(source_->size());
+    if (units_.count() < 2) return;
     if (method_ == Method::kSingle) return span();
     if (route_ == Route::kSummaries) return merge_by_summaries(false);
     try {
@@ -90,7 +100,7 @@ class Agglomeration {
     const double limit = job.limit;
     if (route_ == Route::kPrim) {
       if (source_->size() <= kFewForPrim)
-        return SquareMatrix(*source_, units_.sizes, job).spanning_edges();
+        return SquareMatrix(*source_, units_.sizes, job).merge_all(limit, team_);
       const bool fits =
           bytes_of_matrix(source_->size()) <= min(job.memory.room(), bytes_of_matrix(kSmall));
       OwnMatrix matrix;
@@ -120,8 +130,7 @@ class Agglomeration {
   // Works on the entries times 2^exponent.
   void merge_by_entries(int exponent) {
     const bool is_singly = route_ != Route::kLevels;
-    // SciPy's chain updates Ward's distances without squaring them.
-    Job job = make_job(exponent, is_geometric(method_) && !follows_scipy(route_));
+    Job job = make_job(exponent, updates_squares());
     Shortlists lists = is_singly || exponent ? Shortlists() : first_lists(job);
     RescaledSource rescaled(source_of_units(), std::ldexp(1.0, exponent), job.rule.on_squares);
     Source& source = exponent || job.rule.on_squares ? rescaled : source_of_units();
@@ -164,10 +173,9 @@ class Agglomeration {
   }
 
   Job make_job(int exponent, bool on_squares) {
-    const double limit = std::ldexp(options_.up_to, exponent);
+    const double limit = exponent ? std::ldexp(options_.up_to, exponent) : options_.up_to;
     return {{method_, options_.beta, on_squares},
             past(on_squares ? limit * limit : limit),
-
             exponent != 0,
             {options_.budget, options_.free_memory},
             team_,

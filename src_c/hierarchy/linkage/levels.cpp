@@ -7,6 +7,7 @@
 #include "hierarchy/linkage/live_matrix.h"
 #include "hierarchy/linkage/own_matrix.h"
 #include "hierarchy/linkage/prover.h"
+
 namespace fastmva {
 
 namespace {

@@ -6,7 +6,7 @@ namespace fastmva {
 
 namespace {
 constexpr Index kBlock = 512;
-constexpr double kNever = std::numeric_limits<double>::quiet_NaN();
+constexpr double kNever = kNaN;
 }  // namespace
 
 LiveSummaries::LiveSummaries(Summaries& summaries, Team& team)

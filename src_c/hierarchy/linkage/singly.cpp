@@ -52,8 +52,8 @@ class Singly {
   }
 
   void merge_in_square() {
-    SquareMatrix square(*source_, units_.sizes, job_);
-    merge_all(square);
+    job_.record(SquareMatrix(*source_, units_.sizes, job_).merge_all(job_.limit, job_.team),
+                units_);
   }
 
   void merge_in_passes() {
@@ -63,8 +63,7 @@ class Singly {
     job_.record(std::move(outcome.merges), units_);
   }
 
-  template <class Clusters>
-  void merge_all(Clusters& clusters) {
+  void merge_all(LiveMatrix& clusters) {
     const Index count = units_.count();
     job_.record(is_reducible(job_.rule.method)
                     ? follow_chain(clusters, count, job_.limit, job_.team)

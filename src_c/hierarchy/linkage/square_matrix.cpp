@@ -2,22 +2,52 @@
 
 #include <numeric>
 
+#include "distance/real_metrics.h"
+#include "hierarchy/linkage/chain.h"
+#include "hierarchy/linkage/closest_pair.h"
+#include "hierarchy/spanning/prim.h"
+
 namespace fastmva {
 
-constexpr double kInside = std::numeric_limits<double>::quiet_NaN();
-
 // Rows are an odd number of cache lines long, so that a column spreads over the cache's sets.
-SquareMatrix::SquareMatrix(const Source& source, const std::vector<double>& sizes, const Job& job)
-    : rule_(job.rule),
-      count_(source.size()),
+SquareMatrix::SquareMatrix(Index count, const Rule& rule)
+    : rule_(rule),
+      count_(count),
       stride_(round_up(count_, 8) | 8),
       values_(round_up(count_, kLanes) * stride_ + kScanStep),
       live_count_(count_) {
   std::iota(live_, live_ + count_, 0);
   std::iota(places_, places_ + count_, 0);
   std::fill_n(std::fill_n(births_, count_, 0.0), kScanStep, kInfinity);
-  std::fill_n(std::copy(sizes.begin(), sizes.end(), sizes_), kLanes, 1.0);
+  std::fill_n(sizes_, count_ + kLanes, 1.0);
+}
 
+bool SquareMatrix::is_handful(const SourceSpec& spec) {
+  const MetricSpec& metric = spec.metric;
+  return spec.table.values && spec.table.rows <= kHandful && spec.table.columns <= kHandful &&
+         !metric.weights && !metric.sparse && !metric.root &&
+         std::string_view(metric.name) == "euclidean" && is_moderate(spec.table);
+}
+
+SquareMatrix::SquareMatrix(const Table& table, const Rule& rule) : SquareMatrix(table.rows, rule) {
+  alignas(64) double panel[kHandful * kLanes];
+  for (Index left = 0; left < count_; left += kLanes) {
+    const auto row_at = [&](Index k) { return table.row(left + k); };
+    if (sum_of(pack_panel(row_at, count_ - left, table.columns, panel)) != 0) throw InvalidEntry();
+    const IntVec items = lanewise<IntVec>([](int lane) { return lane; }) + left;
+    for (Index i = 0; i < count_; ++i) {
+      Vec sum{};
+      for (Index k = 0; k < table.columns; ++k)
+        sum = SquaredEuclidean().add(sum, splat(table.row(i)[k]), load(panel + k * kLanes),
+                                     Unweighted());
+      store(row(i) + left, select(items == i, splat(kInfinity), rule.on_squares ? sum : sqrt(sum)));
+    }
+  }
+}
+
+SquareMatrix::SquareMatrix(const Source& source, const std::vector<double>& sizes, const Job& job)
+    : SquareMatrix(source.size(), job.rule) {
+  std::copy(sizes.begin(), sizes.end(), sizes_);
   constexpr Index kBand = 24;
   Index items[kMostItems];
   std::iota(items, items + count_, 0);
@@ -46,27 +76,11 @@ SquareMatrix::SquareMatrix(const Source& source, const std::vector<double>& size
   }
 }
 
-Merges SquareMatrix::spanning_edges() const {
-  // How far each item is from the tree, and from which item. NaN marks those that are in it.
-  double gaps[kMostItems + kScanStep], anchors[kMostItems + kScanStep];
-  std::fill_n(std::fill_n(gaps, count_, kInfinity), kScanStep, kInside);
-  std::fill_n(anchors, count_ + kScanStep, 0.0);
-  Merges edges(count_ - 1);
-  Index newest = 0;
-  for (Merge& edge : edges) {
-    const Vec from = splat(double(newest)), lanes = lanewise<Vec>([](int lane) { return lane; });
-    const double* entries = row(newest);
-    for (Index k = 0; k < count_; k += kLanes) {
-      const Vec offered = load(entries + k),
-                gap = select(lanes + double(k) == from, splat(kInside), load(gaps + k));
-      store(anchors + k, select(offered < gap, from, load(anchors + k)));
-      store(gaps + k, min(offered, gap));
-    }
-    const Neighbour near =
-        short_argmin(0, count_, [&](Index k) { return min(load(gaps + k), splat(kInfinity)); });
-    edge = {static_cast<Index>(anchors[newest = near.item]), near.item, near.distance};
-  }
-  return edges;
+Merges SquareMatrix::merge_all(double limit, Team& team) {
+  if (rule_.method == Method::kSingle)
+    return prim(count_, count_, [&](Index item, Index, Items) { return row(item); });
+  return is_reducible(rule_.method) ? follow_chain(*this, count_, limit, team)
+                                    : join_closest_pairs(*this, count_, {}, limit, team);
 }
 
 void SquareMatrix::merge(Index a, Index b, double distance) {

@@ -6,7 +6,6 @@
 
 namespace fastmva {
 
-// Has the interfaces of chain.h and closest_pair.h. The lowest index wins a tie.
 class SquareMatrix {
  public:
   static constexpr Index kMostItems = 1400;
@@ -14,6 +13,14 @@ class SquareMatrix {
   // Checks the entries.
   SquareMatrix(const Source& source, const std::vector<double>& sizes, const Job& job);
 
+  // The Euclidean distances of a handful of rows take less time than it does to make their source.
+  static bool is_handful(const SourceSpec& spec);
+  SquareMatrix(const Table& handful, const Rule& rule);
+
+  // By Prim's algorithm, the chain or the closest pairs, as the rule needs.
+  Merges merge_all(double limit, Team& team);
+
+  // The interfaces of chain.h and closest_pair.h. The lowest index wins a tie.
   Neighbour nearest(Index cluster) const { return scan(cluster, 0, kInfinity); }
   Neighbour nearest_older(Index cluster) const {
     const bool has_merged = births_[cluster] > 0;
@@ -28,10 +35,10 @@ class SquareMatrix {
   void set_aside(Index) {}
   bool is_full() const { return false; }
 
-  // Prim's algorithm, with the ties of spanning/prim.h.
-  Merges spanning_edges() const;
-
  private:
+  static constexpr Index kHandful = 32;
+
+  SquareMatrix(Index count, const Rule& rule);
   double* row(Index cluster) const { return &values_[cluster * stride_]; }
 
   Neighbour scan(Index cluster, Index first, double born_before) const {

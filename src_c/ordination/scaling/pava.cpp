@@ -9,7 +9,6 @@ namespace {
 constexpr Index kChunk = 512;
 constexpr int kWindows = 6;  // of 1, 2, 4, ... values
 constexpr Index kWidest = 1 << (kWindows - 1);
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 // On noise, pooling value by value is a chain of mispredicted branches. But a block can start only
 // where every mean that ends there is below every mean that starts there. Testing a few windows,
