@@ -2,6 +2,7 @@
 
 #include "ordination/centred.h"
 #include "ordination/eigenpairs.h"
+#include "ordination/overlay.h"
 #include "ordination/singular.h"
 #include "ordination/sparse.h"
 #include "ordination/squares.h"

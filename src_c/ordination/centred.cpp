@@ -1,44 +1,11 @@
 #include "ordination/centred.h"
 
-#include "ordination/strips.h"
+#include "ordination/bands.h"
+#include "ordination/column.h"
 
 namespace fastmva::ordination {
 
 namespace {
-
-constexpr Index kBand = Stripes::kBand;
-
-// Of a pass in which each entry takes part in so many products.
-double cycles_of(const View& table, Index products) {
-  const double vectors = divide_up(products, kLanes);
-  return (4 + (1 + vectors) / 2 * table.columns) * table.rows;
-}
-
-// Rows in long runs, so that two threads seldom fault on the same fresh page of a result.
-Index run_length(Index rows) { return max<Index>(1, divide_up(rows, 32 * kBand)) * kBand; }
-
-// Calls body(first, last, worker) for each band of rows.
-template <class Body>
-void for_each_band(Team& team, Index rows, double cycles, Body body) {
-  team.run_ranges(rows, run_length(rows), cycles, [&](Index first, Index last, int worker) {
-    for (Index from = first, band = 1; from < last; from += kBand, ++band) {
-      body(from, min(last, from + kBand), worker);
-      if (band % 8 == 0) team.checkpoint();
-    }
-  });
-}
-
-// A strip of the table, and its product with some vectors.
-struct Projection {
-  Projection(const Table& vectors) : strip(kBand, vectors.rows), scores(kBand, vectors.columns) {}
-
-  void compute(const Centred& centred, Index first, Index last, const Padded& vectors) {
-    fill_strip(centred, first, last, strip);
-    multiply(strip, vectors, last - first, scores);
-  }
-
-  Padded strip, scores;
-};
 
 // Folds the columns of a strip into two rows. Four rows at once keep the arithmetic busy, and those
 // that pad the strip are zeros.
@@ -81,6 +48,30 @@ void merge_extremes(const Padded& part, Index row, double* lowest, double* highe
   }
 }
 
+// As `add_cross`, and `add_moments` of both into the four rows from `below`, if there are any.
+void add_column_cross(Column a, Column b, Index first, Index last, Padded& part, Index below) {
+  Vec product{}, moments[4] = {};
+  for (Index i = first; i < last; i += kLanes) {
+    const Vec x = a.read(i, last), y = b.read(i, last);
+    product = multiply_add(x, y, product);
+    moments[0] += x, moments[1] = multiply_add(x, x, moments[1]);
+    moments[2] += y, moments[3] = multiply_add(y, y, moments[3]);
+  }
+  *part.row(0) += sum_of(product);
+  for (int k = 0; below && k < 4; ++k) *part.row(below + k) += sum_of(moments[k]);
+}
+
+void scale_column(Column column, double factor, Index first, Index last, double* out,
+                  Padded& extremes) {
+  Vec lowest = splat(*extremes.row(0)), highest = splat(*extremes.row(1));
+  for (Index i = first; i < last; i += kLanes) {
+    const Vec scores = column.read(i, last) * factor;
+    lowest = min(lowest, scores), highest = max(highest, scores);
+    store_first(out + i, last - i, scores);
+  }
+  *extremes.row(0) = min_of(lowest), *extremes.row(1) = max_of(highest);
+}
+
 // A'B goes to `out`. The sums and sums of squares of A and then of B go to four rows of `moments`,
 // unless that is null.
 void cross_with_moments(const Host& host, const Centred& a, const Centred* b, double* out,
@@ -94,6 +85,9 @@ void cross_with_moments(const Host& host, const Centred& a, const Centred* b, do
                   Stripes::Runs(4 * min(height, width)));
   const Padded& total =
       stripes.sum(team, cycles, [&](Index first, Index last, Padded& part, int worker) {
+        if (height == 1 && width == 1)
+          return add_column_cross(Column(a), Column(b ? *b : a), first, last, part,
+                                  moments ? below : 0);
         Padded &left = lefts[worker], &right = b ? rights[worker] : left;
         fill_strip(a, first, last, left);
         if (b) fill_strip(*b, first, last, right);
@@ -192,6 +186,8 @@ void times(const Host& host, const Centred& centred, const Table& vectors, doubl
   PerWorker<Projection> projections(team, vectors);
   PerWorker<Padded> found(team, 2, width);
   for_each_band(team, centred.table.rows, cycles, [&](Index first, Index last, int worker) {
+    if (vectors.rows == 1 && width == 1)
+      return scale_column(Column(centred), *vectors.values, first, last, out, found[worker]);
     Projection& projection = projections[worker];
     projection.compute(centred, first, last, padded);
     projection.scores.copy_corner(last - first, width, out + first * width);
@@ -228,50 +224,6 @@ void scale_columns(const Host& host, Index rows, Index columns, const double* fa
     double* const band = values + first * columns;
     for (Index k = 0; k < (last - first) * columns; ++k) band[k] *= repeated[k];
   });
-}
-
-double superimpose(const Host& host, const Overlay& overlay, double* aligned, double* target,
-                   double* residuals) {
-  const Index rows = overlay.target.table.rows, width = overlay.turn.columns;
-  const double cycles = cycles_of(overlay.source.table, width) + 4.0 * rows * width;
-  Team team(host, cycles);
-  const Padded turn(overlay.turn);
-  PerWorker<Projection> projections(team, overlay.turn);
-  PerWorker<Padded> goals(team, kBand, width);
-  std::vector<double> band_squares(divide_up(rows, kBand));
-  const double unit = overlay.unit, shrink = overlay.shrink;
-  const double* const centre = overlay.centre;
-  for_each_band(team, rows, cycles, [&](Index first, Index last, int worker) {
-    projections[worker].compute(overlay.source, first, last, turn);
-    fill_strip(overlay.target, first, last, goals[worker]);
-    const Index stride = goals[worker].stride();
-    const double *moved = projections[worker].scores.row(0), *fixed = goals[worker].row(0);
-    Vec total{};
-    for (Index top = first; top < last; top += kLanes) {
-      Vec squares[kLanes] = {};
-      for (Index j = 0; j < width; j += kLanes) {
-        const Vec origin = centre ? load_first(centre + j, width - j) : Vec{};
-        FASTMVA_UNROLL
-        for (int r = 0; r < kLanes; ++r) {
-          if (top + r >= last) continue;
-          const Index from = (top + r - first) * stride + j, to = (top + r) * width + j;
-          const Vec x = load(moved + from), y = load(fixed + from) * shrink;
-          squares[r] = multiply_add(x - y, x - y, squares[r]);
-          store_first(aligned + to, width - j, x * unit + origin);
-          if (!centre) store_first(target + to, width - j, y * unit);
-        }
-      }
-      transpose(squares);
-      FASTMVA_UNROLL
-      for (int r = 1; r < kLanes; ++r) squares[0] += squares[r];
-      total += squares[0];
-      store_first(residuals + top, last - top, sqrt(squares[0]) * unit);
-    }
-    band_squares[first / kBand] = sum_of(total);
-  });
-  double sum = 0;
-  for (const double squares : band_squares) sum += squares;
-  return sum * unit * unit;
 }
 
 }  // namespace fastmva::ordination

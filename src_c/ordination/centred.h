@@ -14,7 +14,5 @@ void times(const Host& host, const Centred& centred, const Table& vectors, doubl
 void gram_times(const Host& host, const Centred& centred, const Table& vectors, double* out);
 void scale_columns(const Host& host, Index rows, Index columns, const double* factors,
                    double* values);
-double superimpose(const Host& host, const Overlay& overlay, double* aligned, double* target,
-                   double* residuals);
 
 }  // namespace fastmva::ordination

@@ -76,7 +76,9 @@ def test_the_solver_ends_on_entries_that_are_not_finite(bad):
     assert not np.isfinite(dense_eigenpairs(matrix, 20).values).all()
 
 
-@pytest.mark.parametrize("shape", [(2, 1), (9, 7), (49, 9), (803, 33), (7, 40), (450, 330)])
+@pytest.mark.parametrize(
+    "shape", [(2, 1), (803, 1), (9, 7), (49, 9), (803, 33), (7, 40), (450, 330)]
+)
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("order", "CF")
 def test_layout_and_precision_of_the_table_do_not_matter(shape, dtype, order):

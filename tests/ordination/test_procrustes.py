@@ -108,9 +108,13 @@ def test_bad_sources(source, message):
         fastmva.procrustes(normal(3, 2), source)
 
 
+def strided(table):
+    return np.hstack([table, table])[:, : table.shape[1]]
+
+
 @pytest.mark.kernel
-@pytest.mark.parametrize("shape", [(3, 1), (49, 8), (30_001, 13)])
-@pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, np.float32])
+@pytest.mark.parametrize("shape", [(3, 1), (300_001, 1), (49, 8), (30_001, 13)])
+@pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, np.float32, strided])
 def test_any_layout_agrees_with_scipy_at_any_thread_count(shape, form):
     a, b = form(normal(*shape) + 9), form(normal(*shape, seed=1) + normal(*shape))
     target, aligned, disparity = spatial.procrustes(a.astype(float), b.astype(float))
