@@ -100,6 +100,11 @@ FASTMVA_INLINE V lanewise(Make make) {
   return result;
 }
 
+template <class V>
+FASTMVA_INLINE V lane_numbers() {
+  return lanewise<V>([](int lane) { return lane; });
+}
+
 template <class T>
 FASTMVA_INLINE Vector<T> splat(T value) {
   return value - Vector<T>{};
@@ -347,17 +352,34 @@ FASTMVA_INLINE Lane<V> max_of(V vector) {
   return reduce(vector, [](auto a, auto b) { return max(a, b); });
 }
 
+// The given lanes of `a` followed by `b`.
+template <int... K>
+FASTMVA_INLINE Vec shuffle(Vec a, Vec b) {
+#if defined(__GNUC__) && !defined(__clang__) && !defined(FASTMVA_PLAIN_VECTORS)
+  return __builtin_shuffle(a, b, IntVec{K...});
+#else
+  return Vec{(K < kLanes ? a : b)[K % kLanes]...};
+#endif
+}
+
+using EachLane = std::make_integer_sequence<int, kLanes>;
+
+// `here` moved up by some lanes, after the last ones of `earlier`.
+template <int By, int... K>
+FASTMVA_INLINE Vec slide(Vec earlier, Vec here, std::integer_sequence<int, K...>) {
+  return shuffle<(kLanes - By + K)...>(earlier, here);
+}
+template <int By = 1>
+FASTMVA_INLINE Vec slide(Vec earlier, Vec here) {
+  return slide<By>(earlier, here, EachLane());
+}
+
 // Swaps the odd runs of `Run` lanes in `a` with the even runs in `b`.
 template <int Run, int... K>
 FASTMVA_INLINE void swap_runs(Vec& a, Vec& b, std::integer_sequence<int, K...>) {
   const Vec old = a;
-#if defined(__GNUC__) && !defined(__clang__) && !defined(FASTMVA_PLAIN_VECTORS)
-  a = __builtin_shuffle(old, b, IntVec{(K & Run ? kLanes + K - Run : K)...});
-  b = __builtin_shuffle(old, b, IntVec{(K & Run ? kLanes + K : K + Run)...});
-#else
-  a = Vec{(K & Run ? b[K ^ Run] : old[K])...};
-  b = Vec{(K & Run ? b[K] : old[K ^ Run])...};
-#endif
+  a = shuffle<(K & Run ? kLanes + K - Run : K)...>(old, b);
+  b = shuffle<(K & Run ? kLanes + K : K + Run)...>(old, b);
 }
 
 // Transposes each square of `Rows` lanes: one that fills the vectors, or several side by side.
@@ -366,8 +388,7 @@ FASTMVA_INLINE void transpose(Vec (&rows)[Rows]) {
   if constexpr (Run < Rows) {
     FASTMVA_UNROLL
     for (int k = 0; k < Rows; ++k)
-      if (!(k & Run))
-        swap_runs<Run>(rows[k], rows[k | Run], std::make_integer_sequence<int, kLanes>());
+      if (!(k & Run)) swap_runs<Run>(rows[k], rows[k | Run], EachLane());
     transpose<2 * Run>(rows);
   }
 }

@@ -57,7 +57,7 @@ void summarise_sparse(const SparseRows& table, std::vector<Summary>& summaries, 
   const Index stored = table.starts[table.rows];
   std::vector<double> zeros(kLanes * summaries.size(), double(table.rows));
   for (Index at = 0; at < stored; ++at) --zeros[table.places[at]];
-  const Vec lanes = lanewise<Vec>([](int lane) { return lane; });
+  const Vec lanes = lane_numbers<Vec>();
   summarise(summaries, [&](auto visit) {
     for (Index at = 0; at < stored; ++at) {
       if (at % (1 << 20) == 1 << 19) team.checkpoint();

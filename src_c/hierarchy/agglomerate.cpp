@@ -131,10 +131,11 @@ class Agglomeration {
   void merge_by_entries(int exponent) {
     const bool is_singly = route_ != Route::kLevels;
     Job job = make_job(exponent, updates_squares());
-    Shortlists lists = is_singly || exponent ? Shortlists() : first_lists(job);
+    const bool starts_from_lists = !is_singly || (job.rule.on_squares && sweeps_first(*source_));
+    Shortlists lists = starts_from_lists && !exponent ? first_lists(job) : Shortlists();
     RescaledSource rescaled(source_of_units(), std::ldexp(1.0, exponent), job.rule.on_squares);
     Source& source = exponent || job.rule.on_squares ? rescaled : source_of_units();
-    is_singly ? merge_singly(source, units_, job)
+    is_singly ? merge_singly(source, units_, std::move(lists), job)
               : merge_by_levels(source, units_, std::move(lists), job);
     keep(job, exponent);
   }

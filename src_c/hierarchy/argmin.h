@@ -40,7 +40,7 @@ template <class ValuesAt>
 FASTMVA_INLINE Neighbour short_argmin(Index first, Index last, ValuesAt values_at) {
   constexpr std::int64_t kPositions = 32 * kLanes;
   if (last - first > kPositions) return argmin(first, last, values_at);
-  IntVec positions = lanewise<IntVec>([](int lane) { return lane; });
+  IntVec positions = lane_numbers<IntVec>();
   Vec least = splat(kInfinity), tagged = least;
   for (Index k = first; k < last; k += kLanes, positions += std::int64_t{kLanes}) {
     const Vec values = values_at(k);

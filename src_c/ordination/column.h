@@ -15,7 +15,7 @@ class Column {
   // From row i, with zeros from row `last`.
   FASTMVA_INLINE Vec read(Index i, Index last) const {
     const Vec given = table_.is_float32 ? read_as<float>(i, last) : read_as<double>(i, last);
-    const Vec rows = lanewise<Vec>([](int lane) { return lane; });
+    const Vec rows = lane_numbers<Vec>();
     return select(rows < double(last - i), (given - shift_) * weight_ - offset_, Vec{});
   }
 

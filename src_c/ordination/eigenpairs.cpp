@@ -80,7 +80,7 @@ class Reduction {
     double* const corner = rows_.row(top);
     Vec vs[kRows], ws[kRows], us[kRows], sums[kRows];
     const Index left = top / kLanes * kLanes;
-    const Vec columns = lanewise<Vec>([](int lane) { return lane; }) + double(left);
+    const Vec columns = lane_numbers<Vec>() + double(left);
     Vec down = load(p + left);
     FASTMVA_UNROLL
     for (int r = 0; r < kRows; ++r) {

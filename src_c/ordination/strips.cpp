@@ -11,7 +11,7 @@ class Centring {
  public:
   FASTMVA_INLINE Centring(const Centred& centred, Index first) {
     const Index width = centred.table.columns, count = width - first;
-    places_ = lanewise<Vec>([](int lane) { return lane; }) - double(count);
+    places_ = lane_numbers<Vec>() - double(count);
     if (!centred.centring) return;
     shift_ = load_first(centred.centring + first, count);
     weight_ = load_first(centred.centring + width + first, count);

@@ -109,7 +109,7 @@ unsigned Tridiagonal::lanes_above_all(Vec bounds, Index last) const {
 
 // To about nine digits, by cutting the interval at each lane.
 double Tridiagonal::estimate_largest(Index last, double low, double high) const {
-  const Vec cuts = lanewise<Vec>([](int lane) { return lane + 1; });
+  const Vec cuts = lane_numbers<Vec>() + 1.0;
   for (double share = 1; share > 1e-9; share /= kLanes + 1) {
     const double step = (high - low) / (kLanes + 1);
     low += step * (kLanes - popcount(std::uint64_t{lanes_above_all(cuts * step + low, last)}));

@@ -20,8 +20,8 @@ constexpr double kWorthFolding = 0.67;
 
 class Singly {
  public:
-  Singly(Source& source, Units units, Job& job)
-      : source_(&source), units_(std::move(units)), job_(job) {}
+  Singly(Source& source, Units units, Shortlists lists, Job& job)
+      : source_(&source), units_(std::move(units)), lists_(std::move(lists)), job_(job) {}
 
   void run() {
     if (fits_a_square()) return merge_in_square();
@@ -33,9 +33,11 @@ class Singly {
       own(matrix_.store(*source_, job_));
 
     while (units_.count() > kFewUnits && !is_reducible(job_.rule.method)) {
-      lists_ = sweep(*source_, job_.limit, job_.team);
-      make_exact(lists_, *source_, job_.team);
-      job_.admit(lists_.largest);
+      if (!lists_.count()) {
+        lists_ = sweep(*source_, job_.limit, job_.team);
+        make_exact(lists_, *source_, job_.team);
+        job_.admit(lists_.largest);
+      }
       if (!merge_listed_centres()) break;
       if (units_.count() < 2) return;
       if (fits_a_square()) return merge_in_square();
@@ -98,8 +100,12 @@ class Singly {
 
 }  // namespace
 
-void merge_singly(Source& source, Units units, Job& job) {
-  Singly(source, std::move(units), job).run();
+bool sweeps_first(const Source& source) {
+  return source.size() > kFewUnits && !source.is_computed() && !source.is_on_disk();
+}
+
+void merge_singly(Source& source, Units units, Shortlists first_lists, Job& job) {
+  Singly(source, std::move(units), std::move(first_lists), job).run();
 }
 
 }  // namespace fastmva

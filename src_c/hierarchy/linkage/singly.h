@@ -2,10 +2,14 @@
 #pragma once
 
 #include "hierarchy/linkage/job.h"
+#include "hierarchy/neighbours/shortlists.h"
 
 namespace fastmva {
 
-// By the chain, or from the queue of closest pairs.
-void merge_singly(Source& source, Units units, Job& job);
+// Whether the closest pairs of this source start from its shortlists.
+bool sweeps_first(const Source& source);
+
+// By the chain, or from the queue of closest pairs. `first_lists` may be empty.
+void merge_singly(Source& source, Units units, Shortlists first_lists, Job& job);
 
 }  // namespace fastmva

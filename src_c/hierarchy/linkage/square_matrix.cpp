@@ -34,7 +34,7 @@ SquareMatrix::SquareMatrix(const Table& table, const Rule& rule) : SquareMatrix(
   for (Index left = 0; left < count_; left += kLanes) {
     const auto row_at = [&](Index k) { return table.row(left + k); };
     if (sum_of(pack_panel(row_at, count_ - left, table.columns, panel)) != 0) throw InvalidEntry();
-    const IntVec items = lanewise<IntVec>([](int lane) { return lane; }) + left;
+    const IntVec items = lane_numbers<IntVec>() + left;
     for (Index i = 0; i < count_; ++i) {
       Vec sum{};
       for (Index k = 0; k < table.columns; ++k)

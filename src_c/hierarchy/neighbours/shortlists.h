@@ -48,12 +48,6 @@ struct alignas(64) Shortlist {
       earlier = here, earlier_tags = here_tags;
     }
   }
-
- private:
-  // `here` moved up one lane, after the last lane of `earlier`.
-  static FASTMVA_INLINE Vec slide(Vec earlier, Vec here) {
-    return lanewise<Vec>([&](int lane) { return lane ? here[lane - 1] : earlier[kLanes - 1]; });
-  }
 };
 
 struct Shortlists {

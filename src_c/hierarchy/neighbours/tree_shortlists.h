@@ -16,7 +16,7 @@ Shortlists search_tree(const KdTree& tree, double radius, Weighing weighing, Tea
   Shortlists found(tree.size());
   const auto list_packet = [&](Index packet) {
     const auto weigh = weighing(packet);
-    const Vec own = lanewise<Vec>([&](int lane) { return packet + lane; });
+    const Vec own = lane_numbers<Vec>() + double(packet);
     NearestInLanes<kLength> nearest(splat(radius));
     const auto enter = [&](KdTree::Node, Vec least) { return nearest.wants(weigh(least, kNone)); };
     const auto point_in = [&](int lane) { return min(packet + lane, tree.size() - 1); };

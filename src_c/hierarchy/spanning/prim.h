@@ -35,7 +35,7 @@ Merges prim(Index count, Index most_inside, RowOf row_of) {
     const Index width = others.size();
     const double* entries = row_of(others[newest], newest, Items(others));
     const Vec from = splat(double(others[newest]));
-    IntVec places = lanewise<IntVec>([](int lane) { return lane; });
+    IntVec places = lane_numbers<IntVec>();
     for (Index k = 0; k < width; k += kLanes, places += std::int64_t{kLanes}) {
       const Vec offered = load(entries + k),
                 gap = select(places == newest, splat(kNaN), load(gaps + k));

@@ -21,7 +21,7 @@ constexpr double kGone = -kInfinity;  // the sum of an item that has joined the 
 // The first place in `range` of the largest of the values, which value_at(k) gives from k on.
 template <class ValueAt>
 FASTMVA_INLINE Index place_of_largest(Range range, ValueAt value_at) {
-  const Vec lanes = lanewise<Vec>([](int lane) { return lane; });
+  const Vec lanes = lane_numbers<Vec>();
   const auto negated_at = [&](Index k) {
     return select(lanes < splat<double>(range.to - k), Vec{} - value_at(k), splat(kInfinity));
   };

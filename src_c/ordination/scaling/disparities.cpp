@@ -11,7 +11,7 @@ constexpr Index kLongestTie = Ranking::kLongestShortTie;
 // Lanes past the end have no weight.
 FASTMVA_INLINE Vec load_weights(const double* weights, Index k, Index count) {
   if (weights) return load_first(weights + k, count - k);
-  const Vec lanes = lanewise<Vec>([](int lane) { return lane; });
+  const Vec lanes = lane_numbers<Vec>();
   return k + kLanes <= count ? splat(1.0) : select(lanes < double(count - k), splat(1.0), Vec{});
 }
 
