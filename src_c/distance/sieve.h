@@ -12,11 +12,11 @@ struct Sieve {
   };
 
   const double* radii;  // by item
-  std::vector<Hit> hits;
-  EntryCheck check;  // sees every entry that could be invalid
+  Hit* next_hit;        // with room for every entry of a tile
+  EntryCheck check;     // sees every entry that could be invalid
 
   FASTMVA_INLINE void add(Index i, Index j, double entry) {
-    hits.push_back({static_cast<std::int32_t>(i), static_cast<std::int32_t>(j), entry});
+    *next_hit++ = {static_cast<std::int32_t>(i), static_cast<std::int32_t>(j), entry};
   }
 };
 

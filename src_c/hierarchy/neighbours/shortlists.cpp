@@ -6,7 +6,7 @@ namespace fastmva {
 
 namespace {
 
-constexpr Index kBlock = Tile::kMaxRows;
+constexpr Index kBlock = Tile::kMaxRows, kNarrowest = 256;
 
 // Any radius is sound, and one that starts near its end spares a list most of its insertions. The
 // third nearest in a sample of 1 in 24 has some 70 units within it, and seldom fewer than 16.
@@ -61,12 +61,13 @@ class Collector {
   }
 
   void add(const Source& source, Items rows, Index left, Index right) {
-    sieve_.hits.clear();
+    sieve_.next_hit = hits_.reserve(kBlock * source.width());
     source.sift(rows, left, right, sieve_, tile_);
+    const Span<Sieve::Hit> hits(hits_.data(), sieve_.next_hit - hits_.data());
     // Which side a hit is for cannot be predicted, so the offers are listed without branches.
-    Sieve::Hit* const offers = offers_.reserve(2 * sieve_.hits.capacity() + 1);
+    Sieve::Hit* const offers = offers_.reserve(round_up(2 * hits.size() + 1, 1 << 12));
     Sieve::Hit* end = offers;
-    for (const auto [i, j, entry] : sieve_.hits) {
+    for (const auto [i, j, entry] : hits) {
       *end = {i, j, entry}, end += entry < found_.radii[i];
       *end = {j, i, entry}, end += entry < found_.radii[j];
     }
@@ -85,7 +86,7 @@ class Collector {
  private:
   Shortlists found_;
   Sieve sieve_;
-  Buffer<Sieve::Hit> offers_;
+  Buffer<Sieve::Hit> hits_, offers_;
   Tile tile_;
   std::int32_t members_ = 0;
 };
@@ -123,7 +124,11 @@ Shortlists sweep(Source& source, double radius, Team& team) {
     const Index first = (in_order ? block : blocks - 1 - block) * kBlock;
     for_each_band(source, Items(units).slice(first, min(count, first + kBlock)), [&](Items rows) {
       for_each_tile_range(source, rows, [&](Items some, Index left, Index right) {
-        collector.add(source, some, left, right);
+        // Radii shrink only between tiles, and fastest at first, so tiles start narrow and double.
+        for (Index end; left < right; left = end) {
+          end = min(right, left + round_up(max(kNarrowest, left - rows[0]), Tile::kAlignment));
+          collector.add(source, some, left, end);
+        }
         team.checkpoint();
       });
     });

@@ -82,9 +82,11 @@ class Bridges {
     double* lowest = lowest_.data() - left;
     std::fill(lowest + left, lowest + right, kInfinity);
     for (Index r = 0; r < rows.size(); ++r) {
-      const double* row = tile_.row(r);
-      for (Index j = max(left, rows[r] + 1); j < right; j += kLanes)
+      const double *row = tile_.row(r), *next_row = tile_.row(min(r + 1, rows.size() - 1));
+      for (Index j = max(left, rows[r] + 1); j < right; j += kLanes) {
+        prefetch_far(next_row + j);
         store(lowest + j, min(load_first(row + j, right - j), load(lowest + j)));
+      }
     }
     for (Index j = left; j < right; ++j) {
       Merge& edge = shortest_[forest_.labels()[j]];
