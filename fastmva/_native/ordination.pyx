@@ -6,7 +6,7 @@ from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuff
 from libc.stdint cimport int32_t
 
 from fastmva._native._fastmva cimport Call, Host, Index, kernel_table
-from fastmva._native.arrays cimport Table, address, doubles, doubles_out, indices
+from fastmva._native.arrays cimport Table, address, doubles, doubles_out, indices, new_table
 from fastmva._native.distance cimport Source, SourceSpec
 
 
@@ -44,6 +44,10 @@ cdef extern from "ordination/api.h" namespace "fastmva::ordination" nogil:
         double unit
         const double* centre
 
+    ctypedef struct Basis:
+        const double* values
+        Index columns, stride, first_near
+
     cppclass OrdinationKernels:
         void summarise(const Host&, const Centred&, double*) except +
         void cross(const Host&, const Centred&, const Centred*, double*) except +
@@ -63,6 +67,9 @@ cdef extern from "ordination/api.h" namespace "fastmva::ordination" nogil:
         void sparse_gram_times(const Host&, const SparseCentred&, const Table&, double*) except +
         double squares_times(
             const Host&, const SourceSpec&, double, double, const Table&, double*
+        ) except +
+        void extend_basis(
+            const Host&, const Basis&, const Table&, double*, double*, double*
         ) except +
         void eigenpairs(const Host&, const Table&, Index, double*, double*) except +
         void singular_triples(const Host&, const Table&, double*, double*, double*) except +
@@ -283,6 +290,21 @@ def squares_times(Source source not None, double weight, double constant, vector
     with call, nogil:
         largest = kernels.squares_times(call.host, source.spec, weight, constant, factor, out)
     return result, largest
+
+
+def extend_basis(storage, Index columns, Index first_near, product):
+    cdef Table given = as_table(product, len(product)), room = as_table(storage, len(storage))
+    if room.rows % 8 or room.rows < given.rows or not 0 <= first_near <= columns <= room.columns - 8:
+        raise ValueError("The basis does not fit its array.")
+    cdef Basis basis = Basis(room.values, columns, room.columns, first_near)
+    cdef double* out[3]
+    block = new_table(given.rows, given.columns, &out[0])
+    overlaps = new_table(columns - first_near, given.columns, &out[1])
+    coupling = new_table(given.columns, given.columns, &out[2])
+    cdef Call call = Call("eigenvectors")
+    with call, nogil:
+        kernels.extend_basis(call.host, basis, given, out[0], out[1], out[2])
+    return block, overlaps, coupling
 
 
 def eigenpairs(matrix, Index k):

@@ -23,9 +23,8 @@ SMALL = 300
 LARGE, MANY_ENTRIES = 1200, 160_000
 #: Residuals above this share of the largest eigenvalue have not begun to converge.
 FAR = 1e-2
-#: Unit columns whose Gram matrix has no eigenvalue below this are made orthonormal in one round.
-WELL_CONDITIONED = 1e-2
-MOST_ROUNDS = 8
+#: From this step on, a residual is taken to fall by no more than two digits in each.
+SLOW = 5
 
 
 class Eigenpairs(NamedTuple):
@@ -76,37 +75,41 @@ def lanczos(
     locked = 0 if known is None else known.shape[1]
     room = BLOCKS * width
     require_memory(12 * size * (locked + room), "The Lanczos basis", "Ask for fewer axes.")
-    storage = np.empty((size, locked + room))
+    storage = np.zeros((-(-size // 8) * 8, locked + room + 8))  # padded for the kernel
     if known is not None:
-        storage[:, :locked] = known
-    basis = storage[:, locked:]
+        storage[:size, :locked] = known
+    basis = storage[:size, locked : locked + room]
     projected = np.zeros((room, room))
     noise = np.random.default_rng(locked)  # known vectors may lie in the span of an earlier start
 
-    block = _orthonormalise(noise.random((size, width)) - 0.5, storage[:, :locked], noise)
-    used = first_near = 0
+    block, _, _ = native.extend_basis(storage, locked, locked, noise.random((size, width)) - 0.5)
+    used = first_near = next_look = 0
     for step in range(steps):
         used += width
         newest, near = slice(used - width, used), slice(first_near, used)
         basis[:, newest] = block
         # But for rounding, the product overlaps only the last two blocks, or what a restart kept.
-        remainder = multiply(block)
-        projected[near, newest] = _take_out(remainder, basis[:, near])
+        block, projected[near, newest], coupling = native.extend_basis(
+            storage, locked + used, locked + first_near, multiply(block)
+        )
         projected[newest, near] = projected[near, newest].T
-        block = _orthonormalise(remainder, storage[:, : locked + used], noise)
+        first_near = used - width
+        if step < next_look and used < room:
+            continue
 
         kept = BLOCKS // 3 * width if used == room else k
         values, mixtures = dense_eigenpairs(projected[:used, :used], kept)
-        norm = max(values[0], np.linalg.norm(projected, axis=0).max())
+        norm = max(values[0], _lengths(projected[:used, :used]).max())
         rounding = 4 * EPSILON * math.sqrt(norm * max(norm, hidden))
-        coupling = native.cross(block, None, remainder, None)
-        residuals = np.linalg.norm(_times(coupling, mixtures[newest, :k]), axis=0)
-        if (residuals <= np.maximum(TOLERANCE * np.abs(values[:k]), rounding)).all():
+        residuals = _lengths(_times(coupling, mixtures[newest, :k]))
+        allowed = np.maximum(TOLERANCE * np.abs(values[:k]), rounding)
+        if (residuals <= allowed).all():
             return Eigenpairs(values[:k], _times(basis[:, :used], mixtures[:, :k]))
-        if step >= max(3, steps // 5) and (residuals > FAR * abs(values[0])).any():
+        if step >= max(3, steps // 5) and residuals.max() > FAR * abs(values[0]):
             break
+        if step >= SLOW and size <= LARGE:  # where a look costs as much as a step
+            next_look = step + int(np.log10(ratio(residuals, allowed).max(initial=1)) / 2) + 1
 
-        first_near = used - width
         if used == room:
             used, first_near = kept, 0
             basis[:, :used] = _times(basis, mixtures)
@@ -114,33 +117,9 @@ def lanczos(
     return None
 
 
-def _orthonormalise(block: Floats, against: Floats, noise: "np.random.Generator") -> Floats:
-    """An orthonormal block that spans what this one adds to `against`, and is as wide.
-
-    Stathopoulos and Wu's (2002) SVQB, repeated until a round has cancelled little. `block` is left
-    without its part in `against`.
-    """
-    for _ in range(MOST_ROUNDS):
-        removed = np.square(_take_out(block, against)).sum(axis=0)
-        gram = native.cross(block, None)
-        lengths = np.sqrt(gram.diagonal() + removed)
-        values, turn = dense_eigenpairs(ratio(ratio(gram, lengths), lengths[:, None]), len(gram))
-        block = _times(block, ratio(turn, lengths[:, None]) / np.sqrt(values.clip(min=EPSILON)))
-        if values[-1] > WELL_CONDITIONED:
-            break
-        if values[-1] < 100 * EPSILON:
-            # Noise below the rounding gives new directions to a block that has run out of them.
-            block += EPSILON / math.sqrt(len(block)) * (noise.random(block.shape) - 0.5)
-    return block
-
-
-def _take_out(block: Floats, basis: Floats) -> Floats:
-    """Subtract from `block` its projection on an orthonormal basis, and return the coefficients."""
-    if not basis.shape[1]:
-        return np.empty((0, block.shape[1]))
-    overlaps = native.cross(basis, None, block, None)
-    block -= _times(basis, overlaps)
-    return overlaps
+def _lengths(columns: Floats) -> Floats:
+    lengths: Floats = np.sqrt(np.einsum("ij,ij->j", columns, columns))
+    return lengths
 
 
 def _times(left: Floats, right: Floats) -> Floats:

@@ -6,6 +6,7 @@ the double centring J, and keeps that vector out of every solution.
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -104,7 +105,7 @@ class InnerProducts:
         size, width = self.data.size - 1, (k + 11) // 8 * 8
         if is_worth_iterating(size, width):
             found = lanczos(
-                lambda vectors: sign * self._times(vectors) + shift * vectors,
+                partial(self._times, sign=sign, shift=shift),
                 size,
                 k,
                 width=width,
@@ -115,11 +116,13 @@ class InnerProducts:
         values, vectors = dense_eigenpairs(sign * self._dense(), k)
         return Eigenpairs(values + shift, vectors)
 
-    def _times(self, vectors: Floats) -> Floats:
+    def _times(self, vectors: Floats, sign: int = 1, shift: float = 0) -> Floats:
         product, _ = self.data.run(
             native.squares_times, 1 / self.unit, self.cailliez, _to_items(vectors)
         )
-        return self.lingoes * vectors - _from_items(product) / 2
+        product = _from_items(product) * (-sign / 2)
+        diagonal = sign * self.lingoes + shift
+        return product + diagonal * vectors if diagonal else product
 
     def _dense(self) -> Floats:
         require_dense_memory(self.data.size, "Ask for a few leading axes only.")
@@ -151,13 +154,20 @@ def _stored_if_cheaper(data: Data) -> Data:
 # unit vector of equal, negative entries.
 def _to_items(vectors: Floats) -> Floats:
     root = math.sqrt(len(vectors) + 1)
-    first = -vectors.sum(axis=0) / root
+    first = _column_sums(vectors) / -root
     items = np.empty((len(vectors) + 1, vectors.shape[1]))
-    items[0], items[1:] = first, vectors + first / (root + 1)
+    items[0] = first
+    np.add(vectors, first / (root + 1), out=items[1:])
     return items
 
 
 def _from_items(items: Floats) -> Floats:
     root = math.sqrt(len(items))
-    vectors: Floats = items[1:] - (items[0] + items[1:].sum(axis=0) / (root + 1)) / root
+    vectors: Floats = items[1:] - (items[0] + _column_sums(items[1:]) / (root + 1)) / root
     return vectors
+
+
+def _column_sums(values: Floats) -> Floats:
+    """On few columns, several times quicker than `sum`."""
+    sums: Floats = np.einsum("ij->j", values)
+    return sums

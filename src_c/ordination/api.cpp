@@ -2,6 +2,7 @@
 
 #include "ordination/centred.h"
 #include "ordination/eigenpairs.h"
+#include "ordination/krylov.h"
 #include "ordination/overlay.h"
 #include "ordination/singular.h"
 #include "ordination/sparse.h"
@@ -13,6 +14,6 @@ FASTMVA_EXPORT const void* fastmva_ordination_kernels() {
       summarise,          cross,         centre_and_cross, times,
       gram_times,         scale_columns, superimpose,      summarise_sparse,
       standardise_sparse, sparse_gram,   sparse_times,     sparse_gram_times,
-      squares_times,      eigenpairs,    singular_triples};
+      squares_times,      extend_basis,  eigenpairs,       singular_triples};
   return &kernels;
 }

@@ -45,6 +45,13 @@ struct Overlay {
   const double* centre;
 };
 
+// Orthonormal columns, in an array with 8 columns to spare and a multiple of 8 rows.
+struct Basis {
+  const double* values;
+  Index columns, stride;
+  Index first_near;  // but for rounding, a product overlaps none of the columns before this
+};
+
 // Results lie row by row.
 struct OrdinationKernels {
   // Four rows: each column's sum, sum of squares, lowest and highest entry (0 counts as one).
@@ -80,6 +87,10 @@ struct OrdinationKernels {
   double (*squares_times)(const Host&, const SourceSpec&, double weight, double constant,
                           const Table& vectors, double* out);
 
+  // An orthonormal block, as wide as `product`, that spans what that adds to the basis. The product
+  // is then the near columns times `overlaps`, plus the block times `coupling`.
+  void (*extend_basis)(const Host&, const Basis&, const Table& product, double* block,
+                       double* overlaps, double* coupling);
   // The k largest eigenvalues of a symmetric matrix, read from its upper triangle, and their
   // vectors.
   void (*eigenpairs)(const Host&, const Table& matrix, Index k, double* values, double* vectors);

@@ -25,21 +25,21 @@ class Patch {
       const Vec changed = multiply_add(entries, weight, constant);
       return changed * changed;
     };
-    if (rows.size() == kRows && rows.back() < left && right - left == kColumns) {
-      for (int r = 0; r < kRows; ++r) {
-        const double* row = tile.row(top + r) + left;
+    for (Index r = 0; r < kRows; ++r) {
+      const Index from = r < rows.size() ? min(right, max(left, rows[r] + 1)) : right;
+      const double* row = tile.row(top + min(r, rows.size() - 1));
+      if (right - from == kColumns) {
         FASTMVA_UNROLL
         for (Index k = 0; k < kColumns; k += kLanes) {
-          prefetch(row + k + 2 * kColumns);
-          store(squares_[r] + k, square(load(row + k)));
+          prefetch(row + left + k + 2 * kColumns);
+          store(squares_[r] + k, square(load(row + left + k)));
         }
+        continue;
       }
-    } else {
-      std::memset(squares_, 0, sizeof squares_);
-      for (Index r = 0; r < rows.size(); ++r)
-        for (Index j = max(left, rows[r] + 1); j < right; j += kLanes)
-          store_first(squares_[r] + (j - left), right - j,
-                      square(load_first(tile.row(top + r) + j, right - j)));
+      FASTMVA_UNROLL
+      for (Index k = 0; k < kColumns; k += kLanes) store(squares_[r] + k, Vec{});
+      for (Index j = from; j < right; j += kLanes)
+        store_first(squares_[r] + (j - left), right - j, square(load_first(row + j, right - j)));
     }
     check_ = check;
   }
@@ -97,7 +97,7 @@ double squares_times(const Host& host, const SourceSpec& spec, double weight, do
     const auto add_tile = [&](Items rows, Index left, Index right) {
       for (Index top = 0; top < rows.size(); top += kRows) {
         const Items some = rows.slice(top, min(rows.size(), top + kRows));
-        for (Index from = left; from < right; from += kColumns) {
+        for (Index from = max(left, some[0]); from < right; from += kColumns) {
           patches[worker].fill(tiles[worker], top, some, from, min(right, from + kColumns));
           patches[worker].add_products(x, y);
         }

@@ -9,6 +9,15 @@
 
 namespace fastmva::ordination {
 
+// Some columns of a matrix, which is padded as below.
+struct Block {
+  double* values;
+  Index width, stride;
+
+  double* row(Index i) const { return values + i * stride; }
+  Block from(Index first_row) const { return {row(first_row), width, stride}; }
+};
+
 // A matrix of zeros, at first, whose sides are padded so that register tiles need no edge cases.
 class Padded {
  public:
@@ -31,6 +40,8 @@ class Padded {
   Index columns() const { return columns_; }
   Index stride() const { return stride_; }
   double* row(Index i) const { return values_.data() + i * stride_; }
+
+  operator Block() const { return {row(0), width_, stride_}; }
 
   void clear() { std::fill(row(0), row(rows_), 0.0); }
 
@@ -74,7 +85,7 @@ class Stripes {
 
   // Calls body(first, last, part, worker) for each band, and returns the parts as merged in order.
   template <class Body, class Merge>
-  const Padded& fold(Team& team, double cycles, Body body, Merge merge) {
+  Padded fold(Team& team, double cycles, Body body, Merge merge) {
     const Index count = parts_.size();
     const Index bands_per_check = cycles * kBand < Team::kBriefCycles * items_ ? 64 : 1;
     team.run(count, cycles, [&](Index stripe, int worker) {
@@ -88,11 +99,11 @@ class Stripes {
       }
     });
     for (Index stripe = 1; stripe < count; ++stripe) merge(parts_[0], parts_[stripe]);
-    return parts_[0];
+    return std::move(parts_[0]);
   }
 
   template <class Body>
-  const Padded& sum(Team& team, double cycles, Body body) {
+  Padded sum(Team& team, double cycles, Body body) {
     return fold(team, cycles, body, [](Padded& total, const Padded& part) { total.add(part); });
   }
 

@@ -82,18 +82,18 @@ struct Factor {
 };
 
 template <int Vectors, bool Adds>
-void product_tile(const Factor& a, const Padded& b, Padded& c, Index top, Index left) {
+void product_tile(const Factor& a, const Block& b, const Block& c, Index top, Index left) {
   Vec sums[kRows * Vectors] = {};
   const double* x = a.values + top * a.down;
   const double* y = b.row(0) + left;
   const Index down = Adds ? 1 : a.down;
-  for (Index k = 0; k < a.depth; ++k, x += a.across, y += b.stride()) {
+  for (Index k = 0; k < a.depth; ++k, x += a.across, y += b.stride) {
     FASTMVA_UNROLL
     for (int s = 0; s < kRows * Vectors; ++s)
       sums[s] = multiply_add(splat(x[s / Vectors * down]), load(y + s % Vectors * kLanes), sums[s]);
   }
   double* const corner = c.row(top) + left;
-  const Index stride = c.stride();
+  const Index stride = c.stride;
   FASTMVA_UNROLL
   for (int s = 0; s < kRows * Vectors; ++s) {
     double* to = corner + s / Vectors * stride + s % Vectors * kLanes;
@@ -103,8 +103,8 @@ void product_tile(const Factor& a, const Padded& b, Padded& c, Index top, Index 
 
 // A product that `Adds` has a transposed left factor, whose `down` is 1.
 template <bool Adds>
-void product(const Factor& a, const Padded& b, Padded& c, bool upper) {
-  const Index right = round_up(b.width(), kLanes);
+void product(const Factor& a, const Block& b, const Block& c, bool upper) {
+  const Index right = round_up(b.width, kLanes);
   for (Index left = 0; left < right; left += kMostVectors * kLanes) {
     const Index end = min(right, left + kMostVectors * kLanes);
     for (Index top = 0; top < (upper ? min(a.rows, end) : a.rows); top += kRows) {
@@ -123,12 +123,12 @@ void fill_strip(const Centred& centred, Index first, Index last, Padded& strip) 
   std::fill(strip.row(last - first), strip.row(round_up(last - first, Padded::kStep)), 0.0);
 }
 
-void multiply(const Padded& a, const Padded& b, Index rows, Padded& c) {
-  product<false>({a.row(0), rows, a.width(), a.stride(), 1}, b, c, false);
+void multiply(Block a, Block b, Index rows, Block c) {
+  product<false>({a.row(0), rows, a.width, a.stride, 1}, b, c, false);
 }
 
-void add_cross(const Padded& a, const Padded& b, Index rows, Padded& c) {
-  product<true>({a.row(0), a.width(), rows, 1, a.stride()}, b, c, &a == &b);
+void add_cross(Block a, Block b, Index rows, Block c) {
+  product<true>({a.row(0), a.width, rows, 1, a.stride}, b, c, a.values == b.values);
 }
 
 }  // namespace fastmva::ordination

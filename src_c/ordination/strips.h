@@ -10,9 +10,9 @@ namespace fastmva::ordination {
 void fill_strip(const Centred& centred, Index first, Index last, Padded& strip);
 
 // c = a b, for the top `rows` of a.
-void multiply(const Padded& a, const Padded& b, Index rows, Padded& c);
+void multiply(Block a, Block b, Index rows, Block c);
 
 // c += a'b, over the top `rows` of both. If a is b, tiles below the diagonal are skipped.
-void add_cross(const Padded& a, const Padded& b, Index rows, Padded& c);
+void add_cross(Block a, Block b, Index rows, Block c);
 
 }  // namespace fastmva::ordination
