@@ -8,6 +8,7 @@ from typing import Any
 import fastcluster
 import kmedoids
 import numpy as np
+import pandas as pd
 import quitefastmst
 import skbio
 from scipy import optimize, spatial
@@ -301,7 +302,7 @@ CALLS = [
         "correspondence",
         5000,
         lambda X: fastmva.correspondence(X).inertias,
-        {"prince": prince_inertias},
+        {"prince": lambda X: prince_inertias(pd.DataFrame(X))},
         counts,
         near(0.1),
         but="1 column|sparse",

@@ -10,7 +10,7 @@ from asv_bench.suites import tables
 from asv_bench.suites.workload import peer
 
 COLUMNS = 12
-TINY = 20
+TINY, SMALL = 20, 60
 MANY = 30
 Shape = Callable[[np.random.Generator, int], np.ndarray]
 
@@ -75,6 +75,7 @@ def mostly_zeros(rng: np.random.Generator, rows: int) -> np.ndarray:
 
 def variations(usual: int) -> Iterator[Variation]:
     yield Variation("tiny", TINY, tables=MANY)
+    yield Variation("small", SMALL, tables=MANY)
     yield from (Variation("usual", usual), Variation("large", 10 * usual))
     yield from (Variation(name, usual, shape) for name, shape in SHAPES.items())
     for name, way_in in WAYS_IN.items():
