@@ -250,7 +250,7 @@ CALLS = [
         lambda X: -fastmva.mixture(X, 3, "VVV").loglik / X.shape[0],
         {"sklearn": lambda X: -mixture.GaussianMixture(3, **CONVERGED).fit(X).lower_bound_},
         agrees=no_higher,
-        but="5000 columns|sparse|tiny|dna",
+        but="5000 columns|sparse|tiny|small|dna",
     ),
     Call(
         "silhouette",

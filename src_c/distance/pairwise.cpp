@@ -41,36 +41,40 @@ bool write_triangle(const Source& source, Team& team, Output& output) {
   return output.all_finite();
 }
 
+// Copies what rows [top, last) hold of columns [left, right) to below the diagonal.
+void mirror_tile(double* square, Index size, Index top, Index last, Index left, Index right) {
+  for (Index j = max(left, top); j < right; j += kLanes)
+    for (Index i = top; i < min(last, j + 1); i += kLanes) {
+      if (i < j && j + kLanes <= right) {
+        transpose(square + i * size + j, size, square + j * size + i, size);
+        continue;
+      }
+      for (Index b = j; b < min(right, j + kLanes); ++b)
+        for (Index a = i; a < min(b, i + kLanes); ++a) square[b * size + a] = square[a * size + b];
+    }
+}
+
 // Each tile is written above the diagonal, and mirrored while it is in the cache.
 bool write_square(const Source& source, Team& team, Output& output, double* square) {
   const Index size = source.size();
   const std::vector<Index> items = index_range(0, size);
   PerWorker<Tile> tiles(team);
-  team.run_ranges(
-      size, Tile::kMaxRows, source.cycles_per_sweep(), [&](Index top, Index last, int worker) {
-        tiles[worker].is_upper = true;
-        const double zero = 0;
-        for (Index i = top; i < last; ++i) output.write(i * size + i, &zero, 1);
-        for_each_tile(source, Items(items).slice(top, last), tiles[worker],
-                      [&](Items rows, Index left, Index right) {
-                        for (Index r = 0; r < rows.size(); ++r) {
-                          const Index from = max(left, top + r + 1);
-                          output.write((top + r) * size + from, tiles[worker].row(r) + from,
-                                       right - from);
-                        }
-                        for (Index j = max(left, top); j < right; j += kLanes)
-                          for (Index i = top; i < min(last, j + 1); i += kLanes) {
-                            if (i < j && j + kLanes <= right) {
-                              transpose(square + i * size + j, size, square + j * size + i, size);
-                              continue;
-                            }
-                            for (Index b = j; b < min(right, j + kLanes); ++b)
-                              for (Index a = i; a < min(b, i + kLanes); ++a)
-                                square[b * size + a] = square[a * size + b];
-                          }
-                        team.checkpoint();
-                      });
-      });
+  const auto write_band = [&](Index top, Index last, int worker) {
+    Tile& tile = tiles[worker];
+    tile.is_upper = true;
+    const double zero = 0;
+    for (Index i = top; i < last; ++i) output.write(i * size + i, &zero, 1);
+    for_each_tile(source, Items(items).slice(top, last), tile,
+                  [&](Items rows, Index left, Index right) {
+                    for (Index r = 0; r < rows.size(); ++r) {
+                      const Index from = max(left, rows[r] + 1);
+                      output.write(rows[r] * size + from, tile.row(r) + from, right - from);
+                    }
+                    mirror_tile(square, size, top, last, left, right);
+                    team.checkpoint();
+                  });
+  };
+  team.run_ranges(size, Tile::kMaxRows, source.cycles_per_sweep(), write_band);
   return output.all_finite();
 }
 

@@ -7,7 +7,6 @@
 #include "hierarchy/linkage/singly.h"
 #include "hierarchy/linkage/square_matrix.h"
 #include "hierarchy/neighbours/tree_shortlists.h"
-#include "hierarchy/routes.h"
 #include "hierarchy/spanning/boruvka.h"
 #include "hierarchy/spanning/prim.h"
 
@@ -23,12 +22,12 @@ double past(double height) { return height * (1 + 1e-9) + 0x1p-1000; }
 
 class Agglomeration {
  public:
-  Agglomeration(const SourceSpec& spec, const LinkageOptions& options, Team& team)
+  Agglomeration(const SourceSpec& spec, const LinkageOptions& options, Route route, Team& team)
       : spec_(spec),
         options_(options),
         team_(team),
         method_(method_named(options.method)),
-        route_(choose_route(spec, method_, options.plain_chain)) {}
+        route_(route) {}
 
   Merges run() && {
     SquareMatrix::is_handful(spec_) ? merge_handful() : follow_route();
@@ -207,8 +206,8 @@ class Agglomeration {
 
 }  // namespace
 
-Merges agglomerate(const SourceSpec& spec, const LinkageOptions& options, Team& team) {
-  return Agglomeration(spec, options, team).run();
+Merges agglomerate(const SourceSpec& spec, const LinkageOptions& options, Route route, Team& team) {
+  return Agglomeration(spec, options, route, team).run();
 }
 
 }  // namespace fastmva

@@ -10,7 +10,8 @@ LinkageOutcome linkage(const Host& host, const SourceSpec& spec, const LinkageOp
                        double* z) {
   Team team(host, cycles_per_sweep(spec));
   try {
-    const Merges merges = agglomerate(spec, options, team);
+    const Route route = choose_route(spec, method_named(options.method), options.plain_chain);
+    const Merges merges = agglomerate(spec, options, route, team);
     write_linkage(merges, size_of(spec), z);
     return {static_cast<Index>(merges.size()), 0};
   } catch (const NeedsMemory& need) {
@@ -20,8 +21,8 @@ LinkageOutcome linkage(const Host& host, const SourceSpec& spec, const LinkageOp
 
 void mst(const Host& host, const SourceSpec& spec, Index* edges, double* lengths) {
   Team team(host, cycles_per_sweep(spec));
-  for (const Merge& edge :
-       agglomerate(spec, {"single", 0, kInfinity, false, kInfinity, kInfinity}, team)) {
+  const LinkageOptions options{"single", 0, kInfinity, false, kInfinity, kInfinity};
+  for (const Merge& edge : agglomerate(spec, options, choose_spanning_route(spec), team)) {
     *edges++ = min(edge.a, edge.b);
     *edges++ = max(edge.a, edge.b);
     *lengths++ = edge.height;

@@ -9,6 +9,8 @@ namespace {
 
 // Up to this many items, a matrix is quicker than summaries.
 constexpr Index kTiny = 800;
+// Up to this many, it is quicker than the shortlists of a table.
+constexpr Index kFewForShortlists = 1400;
 
 bool has_summaries(const SourceSpec& spec, Method method) {
   if (!spec.table.values) return false;
@@ -21,13 +23,18 @@ bool has_summaries(const SourceSpec& spec, Method method) {
 
 }  // namespace
 
+Route choose_spanning_route(const SourceSpec& spec) {
+  if (tree_metric(spec)) return Route::kBoruvkaOnTree;
+  return size_of(spec) <= (spec.table.values ? kFewForShortlists : kSmall)
+             ? Route::kPrim
+             : Route::kBoruvkaOnShortlists;
+}
+
 Route choose_route(const SourceSpec& spec, Method method, bool plain_chain) {
   const Index size = size_of(spec);
   const bool wants_scipys_ties = plain_chain || size <= kSmall;
-  if (method == Method::kSingle) {
-    if (wants_scipys_ties) return Route::kPrim;
-    return tree_metric(spec) ? Route::kBoruvkaOnTree : Route::kBoruvkaOnShortlists;
-  }
+  if (method == Method::kSingle)
+    return wants_scipys_ties ? Route::kPrim : choose_spanning_route(spec);
   const bool may_summarise = !plain_chain && size > kTiny && has_summaries(spec, method);
   if (!is_reducible(method)) return may_summarise ? Route::kSummaries : Route::kClosestPairs;
   if (wants_scipys_ties) {

@@ -22,6 +22,9 @@ enum class Route {
 
 Route choose_route(const SourceSpec& spec, Method method, bool plain_chain);
 
+// For a spanning tree whose ties may fall in any way.
+Route choose_spanning_route(const SourceSpec& spec);
+
 inline bool follows_scipy(Route route) {
   return route == Route::kPrim || route == Route::kChain || route == Route::kSummariesOrChain;
 }

@@ -27,7 +27,7 @@ def assert_spans(tree, condensed):
 
 
 @pytest.mark.parametrize("shape", UNTIED | TIED)
-@pytest.mark.parametrize("rows", [70, 2500])
+@pytest.mark.parametrize("rows", [70, 900, 2500])
 def test_is_a_shortest_spanning_tree(shape, rows):
     table = (UNTIED | TIED)[shape](rows)
     condensed = pdist(table)

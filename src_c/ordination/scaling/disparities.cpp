@@ -1,5 +1,7 @@
 #include "ordination/scaling/disparities.h"
 
+#include "ordination/scaling/stress.h"
+
 namespace fastmva::scaling {
 
 namespace {

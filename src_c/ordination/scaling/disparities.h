@@ -13,12 +13,6 @@
 
 namespace fastmva::scaling {
 
-// The pairs are cut into this many slices, each with sums of its own, whoever works on them.
-inline Index count_slices(Index pairs) {
-  constexpr Index kFewestPairs = 8192, kMostSlices = 32;
-  return std::clamp<Index>(pairs / kFewestPairs, 1, kMostSlices);
-}
-
 class Disparities {
  public:
   using Run = Ranking::Run;

@@ -1,7 +1,6 @@
 #include "ordination/scaling/metric_stress.h"
 
 #include "distance/source.h"
-#include "ordination/scaling/disparities.h"
 
 namespace fastmva::scaling {
 
