@@ -22,7 +22,8 @@ SECONDS = 0.03
 
 def measure(name: str, call: Call, variation: Variation, seed: int) -> Measurement:
     rng = np.random.default_rng(seed)
-    tables = [variation.shape(rng, variation.rows) for _ in range(variation.tables)]
+    count = variation.tables * call.variety if variation.tables > 1 else 1
+    tables = [variation.shape(rng, variation.rows) for _ in range(count)]
     cases = [call.make(values, variation.way_in) for values in tables]
 
     def time_each(contestant: Callable[..., Any]) -> tuple[Any, list[float]]:

@@ -59,6 +59,8 @@ class Call:
     essence: Callable[[Any], Any] = lambda result: result
     #: A pattern for the names of the variations that do not apply.
     but: str = "$^"
+    #: Multiplies the number of small tables. A processor learns every branch of 30 tiny linkages.
+    variety: int = 1
 
 
 FRAMES = "pandas|polars|sparse"
@@ -120,7 +122,7 @@ def trees(method: str, make: Make) -> Call:
     ours = partial(fastmva.linkage, method=method)
     name, but = f"linkage/{method}/{make.__name__}", "sparse" if make is table else LAYOUTS
     # Under ties the peers' trees differ, from ours and from each other's.
-    return Call(name, 1000, ours, peers, make, near(0.03), lambda Z: Z[:, 2].sum(), but)
+    return Call(name, 1000, ours, peers, make, near(0.03), lambda Z: Z[:, 2].sum(), but, 10)
 
 
 def twins(name: str, module: Any, rows: int, score: Callable[[Any], float], **options: Any) -> Call:

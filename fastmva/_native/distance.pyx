@@ -164,8 +164,8 @@ def plain_rows(data, Metric metric not None):
     return rows if rows is not None and fits(metric, table) else None
 
 
-def plain_weights(data, bint inverts=False):
-    """A copy of a vector of moderate positive numbers, or their inverses; None for all else."""
+def plain_weights(data, int power=1):
+    """A vector of moderate positive numbers, to the power 1, -1 or -2; None for all else."""
     cdef Table table
     cdef Index k
     given = view_plain(data, &table, PY_SSIZE_T_MAX)
@@ -174,9 +174,10 @@ def plain_weights(data, bint inverts=False):
     weights = empty(table.rows)
     cdef double* out = doubles_out(weights, -1)
     for k in range(table.rows):
-        if not 1e-100 < table.values[k] < 1e100:
+        value = table.values[k]
+        if not 1e-100 < value < 1e100:
             return None
-        out[k] = 1 / table.values[k] if inverts else table.values[k]
+        out[k] = value if power == 1 else 1 / value if power == -1 else 1 / (value * value)
     return weights
 
 
@@ -267,12 +268,22 @@ def convert(square, condensed, bint to_square):
     cdef int itemsize = square.itemsize
     cdef void* whole = address(square, ANY_NUMBER, itemsize, size * size, to_square)
     cdef void* half = address(condensed, ANY_NUMBER, itemsize, pairs, not to_square)
+    if pairs <= MOST_BRIEF_TERMS // 10:
+        move(brief_host(), whole, half, size, itemsize, to_square)
+        return
     cdef Call call = Call("squareform")
     with call, nogil:
-        if to_square:
-            kernels.expand(call.host, half, size, itemsize, whole)
-        else:
-            kernels.condense(call.host, whole, size, itemsize, half)
+        move(call.host, whole, half, size, itemsize, to_square)
+
+
+cdef int move(
+    const Host& host, void* whole, void* half, Index size, int itemsize, bint to_square
+) except -1 nogil:
+    if to_square:
+        kernels.expand(host, half, size, itemsize, whole)
+    else:
+        kernels.condense(host, whole, size, itemsize, half)
+    return 0
 
 
 def survey(square):

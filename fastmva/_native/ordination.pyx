@@ -294,7 +294,8 @@ def squares_times(Source source not None, double weight, double constant, vector
 
 def extend_basis(storage, Index columns, Index first_near, product):
     cdef Table given = as_table(product, len(product)), room = as_table(storage, len(storage))
-    if room.rows % 8 or room.rows < given.rows or not 0 <= first_near <= columns <= room.columns - 8:
+    cdef bint is_padded = room.rows % 8 == 0 and columns + 8 <= room.columns
+    if not (is_padded and given.rows <= room.rows and 0 <= first_near <= columns):
         raise ValueError("The basis does not fit its array.")
     cdef Basis basis = Basis(room.values, columns, room.columns, first_near)
     cdef double* out[3]

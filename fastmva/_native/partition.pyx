@@ -55,6 +55,7 @@ cdef extern from "partition/api.h" namespace "fastmva::partitioning" nogil:
             const Host&, const SourceSpec&, Index, const Index*, const Starts&,
             const KMedoidsArrays&
         ) except +
+        double kmedoids_bytes(Index, Index)
 
 cdef PartitionKernels* kernels = <PartitionKernels*>kernel_table("partition")
 
@@ -118,3 +119,7 @@ def kmedoids(Source source not None, given, seeds, labels, medoids, distances, s
     with call, nogil:
         distinct = kernels.kmedoids(call.host, source.spec, k, first, starts, arrays)
     return distinct
+
+
+def kmedoids_bytes(Index size, Index k):
+    return kernels.kmedoids_bytes(size, k)

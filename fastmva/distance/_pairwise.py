@@ -57,7 +57,7 @@ def pdist(
     >>> fastmva.pdist([[1, 2, np.nan], [2, 5, 7]], "cityblock", nan_policy="omit")
     array([6.])
     """
-    kernel = shortcut(metric, metric_options) if nan_policy == "raise" else None
+    kernel = shortcut(metric, metric_options, X) if nan_policy == "raise" else None
     if kernel is not None and (rows := native.plain_rows(X, kernel)) is not None:
         size = len(rows)
         out = make_output(out, (size * (size - 1) // 2,), dtype, rows)
@@ -98,7 +98,7 @@ def cdist(
     >>> fastmva.cdist([[0, 0]], [[3, 4], [6, 8]])
     array([[ 5., 10.]])
     """
-    kernel = shortcut(metric, metric_options) if nan_policy == "raise" else None
+    kernel = shortcut(metric, metric_options, XA, XB) if nan_policy == "raise" else None
     if kernel is not None and out is None and dtype is np.float64:
         distances = native.plain_cdist(XA, XB, kernel)
         if distances is not None:

@@ -21,7 +21,7 @@ def seuclidean(request: Request) -> Prepared:
         units = np.sqrt(variances[:, 0])
     is_plain = request.is_dense and not (request.purpose.is_method or request.has_gaps)
     if is_plain and all(1e-100 < unit < 1e100 for unit in units.tolist()):
-        return request.kernel("euclidean", request.cells, units**-2)
+        return request.kernel("euclidean", request.cells, 1 / (units * units))
     request.cells = request.in_units(units)
     return request.termwise("euclidean")
 

@@ -145,10 +145,8 @@ def find_medoids(
     size = items.size
     if k > size:
         raise ValueError(f"k is {k:,}, but {items.argument} has only {size:,} items.")
-    shortlisted = min(8 * k + 64, 512) if size > 1000 else 0  # as in the kernel
-    require_memory(
-        8 * size * (k + 20 + shortlisted), f"k-medoids of {size:,} items", "Ask for fewer clusters."
-    )
+    needed = native.kmedoids_bytes(size, k)
+    require_memory(needed, f"k-medoids of {size:,} items", "Ask for fewer clusters.")
     labels, medoids = np.empty(size, np.int64), np.empty(k, np.int64)
     distances, losses = np.empty(size), np.empty(len(seeds))
     distinct = items.run(native.kmedoids, given, seeds, labels, medoids, distances, losses)

@@ -82,6 +82,7 @@ def dendrogram(
     font = fitting_font(room, tips)
     last = sizes.cumsum() - 1
     colors = link_colors(layout, last, clusters)
+    earlier = len(ax.collections)
     draw(
         ax,
         layout,
@@ -91,7 +92,7 @@ def dendrogram(
         font_size=font,
         rotation=name_rotation(texts, room) if upright else 0,
     )
-    for lines in ax.collections:
+    for lines in ax.collections[earlier:]:
         lines.set_linewidth(1 if tips <= MOST_LEAVES else 0.6)
 
     if clusters is not None:

@@ -46,7 +46,7 @@ class Agglomeration {
  private:
   void merge_handful() {
     Job job = make_job(0, updates_squares());
-    job.merges = SquareMatrix(spec_.table, job.rule).merge_all(job.limit, team_);
+    job.merges = SquareMatrix(spec_, job.rule).merge_all(job.limit, team_);
     keep(job, 0);
   }
 

@@ -5,6 +5,6 @@
 
 FASTMVA_EXPORT const void* fastmva_partition_kernels() {
   using namespace fastmva::partitioning;
-  static const PartitionKernels kernels{kmeans, nearest_centres, kmedoids};
+  static const PartitionKernels kernels{kmeans, nearest_centres, kmedoids, kmedoids_bytes};
   return &kernels;
 }

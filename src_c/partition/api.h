@@ -57,6 +57,8 @@ struct PartitionKernels {
   // The first start is from `medoids`, if given. Returns how many of the medoids found differ.
   Index (*kmedoids)(const Host&, const SourceSpec&, Index k, const Index* medoids, const Starts&,
                     const KMedoidsArrays&);
+  // The memory of one start.
+  double (*kmedoids_bytes)(Index size, Index k);
 };
 
 }  // namespace fastmva::partitioning

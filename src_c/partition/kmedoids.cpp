@@ -56,14 +56,17 @@ void descend(Medoids& medoids, SwapSearch& search, Index size, bool checks_entri
   });
 }
 
+Index shortlisted_batches(Index k) {
+  return divide_up(min(kShortlistedPerMedoid * k, kMostShortlisted), SwapSearch::kBatch);
+}
+
 // Looks beyond an optimum, as in Hansen and Mladenovic 1997, "Variable neighborhood search for the
 // p-median": moves some medoids to random members of their clusters, swaps until stable, and goes
 // back unless the loss fell. Only a shortlist of items takes part, which makes a round cheap.
 // Returns whether the loss fell.
 bool shake(Medoids& medoids, SwapSearch& search, Index size, Random& random, Crew crew) {
   const Index k = medoids.items().size();
-  const Index batches =
-      divide_up(min(kShortlistedPerMedoid * k, kMostShortlisted), SwapSearch::kBatch);
+  const Index batches = shortlisted_batches(k);
   const Index rounds = min(kMostRounds, (size - kLeastToShake) / (kItemsPerShakenBatch * batches));
   if (k == 1 || 2 * k > kMostShortlisted || rounds < kLeastRounds) return false;
   search.draw_up_shortlist(batches);
@@ -92,6 +95,11 @@ void publish(const Fit& fit, const KMedoidsArrays& out) {
 
 }  // namespace
 
+double kmedoids_bytes(Index size, Index k) {
+  const Index shortlisted = size > kLeastToShake ? shortlisted_batches(k) * SwapSearch::kBatch : 0;
+  return 8.0 * size * (k + 20 + shortlisted);
+}
+
 Index kmedoids(const Host& host, const SourceSpec& spec, Index k, const Index* given,
                const Starts& starts, const KMedoidsArrays& out) {
   const double cycles = (4 * cycles_per_sweep(spec) + 100.0 * k * size_of(spec)) * starts.count;
@@ -112,8 +120,7 @@ Index kmedoids(const Host& host, const SourceSpec& spec, Index k, const Index* g
     medoids.sort();
     return Fit{medoids.items(), medoids.neighbours(), medoids.loss(), medoids.count_distinct()};
   };
-  const double bytes =
-      8.0 * (k + 10 + min(kShortlistedPerMedoid * k, kMostShortlisted)) * source->size();
+  const double bytes = kmedoids_bytes(source->size(), k);
   const Fit best = best_start(team, starts.count, cycles, bytes, out.start_losses, fit_once);
   publish(best, out);
   return best.distinct;

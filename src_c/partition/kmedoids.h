@@ -5,6 +5,7 @@
 
 namespace fastmva::partitioning {
 
+double kmedoids_bytes(Index size, Index k);
 Index kmedoids(const Host& host, const SourceSpec& spec, Index k, const Index* medoids,
                const Starts& starts, const KMedoidsArrays& out);
 

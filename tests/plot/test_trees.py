@@ -131,3 +131,10 @@ def test_bad_arguments():
 def test_a_tree_is_not_drawn_as_a_table_of_four_columns(figure):
     with pytest.raises(TypeError, match=r"(?i)tree"):
         figure(fastmva.hclust(POTS))
+
+
+def test_a_dendrogram_leaves_what_its_axes_already_hold():
+    _, ax = plt.subplots()
+    band = ax.hlines(10, 0, 100, linewidth=5)
+    plot.dendrogram(fastmva.hclust(VOTES), ax=ax)
+    assert list(band.get_linewidth()) == [5]

@@ -23,13 +23,33 @@ SquareMatrix::SquareMatrix(Index count, const Rule& rule)
 }
 
 bool SquareMatrix::is_handful(const SourceSpec& spec) {
-  const MetricSpec& metric = spec.metric;
-  return spec.table.values && spec.table.rows <= kHandful && spec.table.columns <= kHandful &&
-         !metric.weights && !metric.sparse && !metric.root &&
-         std::string_view(metric.name) == "euclidean" && is_moderate(spec.table);
+  const auto& [matrix, table, metric, is_on_disk] = spec;
+  if (size_of(spec) > kHandful) return false;
+  if (matrix.values)
+    return !matrix.is_float32 && !matrix.is_square &&
+           is_moderate({static_cast<const double*>(matrix.values), 1, pairs_among(matrix.size)});
+  return table.columns <= kHandful && !metric.weights && !metric.sparse && !metric.root &&
+         std::string_view(metric.name) == "euclidean" && is_moderate(table);
 }
 
-SquareMatrix::SquareMatrix(const Table& table, const Rule& rule) : SquareMatrix(table.rows, rule) {
+SquareMatrix::SquareMatrix(const SourceSpec& handful, const Rule& rule)
+    : SquareMatrix(size_of(handful), rule) {
+  handful.matrix.values ? copy(static_cast<const double*>(handful.matrix.values))
+                        : measure(handful.table);
+}
+
+void SquareMatrix::copy(const double* condensed) {
+  EntryCheck check;
+  check.add(condensed, pairs_among(count_));
+  check.verdict();
+  for (Index i = 0; i < count_; ++i) {
+    row(i)[i] = kInfinity;
+    for (Index j = i + 1; j < count_; ++j, ++condensed)
+      row(i)[j] = row(j)[i] = rule_.on_squares ? *condensed * *condensed : *condensed;
+  }
+}
+
+void SquareMatrix::measure(const Table& table) {
   alignas(64) double panel[kHandful * kLanes];
   for (Index left = 0; left < count_; left += kLanes) {
     const auto row_at = [&](Index k) { return table.row(left + k); };
@@ -40,7 +60,8 @@ SquareMatrix::SquareMatrix(const Table& table, const Rule& rule) : SquareMatrix(
       for (Index k = 0; k < table.columns; ++k)
         sum = SquaredEuclidean().add(sum, splat(table.row(i)[k]), load(panel + k * kLanes),
                                      Unweighted());
-      store(row(i) + left, select(items == i, splat(kInfinity), rule.on_squares ? sum : sqrt(sum)));
+      store(row(i) + left,
+            select(items == i, splat(kInfinity), rule_.on_squares ? sum : sqrt(sum)));
     }
   }
 }

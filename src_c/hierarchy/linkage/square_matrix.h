@@ -13,9 +13,9 @@ class SquareMatrix {
   // Checks the entries.
   SquareMatrix(const Source& source, const std::vector<double>& sizes, const Job& job);
 
-  // The Euclidean distances of a handful of rows take less time than it does to make their source.
+  // A handful of plain entries, or of rows, takes less time to read than a source takes to make.
   static bool is_handful(const SourceSpec& spec);
-  SquareMatrix(const Table& handful, const Rule& rule);
+  SquareMatrix(const SourceSpec& handful, const Rule& rule);
 
   // By Prim's algorithm, the chain or the closest pairs, as the rule needs.
   Merges merge_all(double limit, Team& team);
@@ -39,6 +39,8 @@ class SquareMatrix {
   static constexpr Index kHandful = 32;
 
   SquareMatrix(Index count, const Rule& rule);
+  void copy(const double* condensed);
+  void measure(const Table& table);
   double* row(Index cluster) const { return &values_[cluster * stride_]; }
 
   Neighbour scan(Index cluster, Index first, double born_before) const {
