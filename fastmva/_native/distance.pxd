@@ -70,8 +70,8 @@ cdef class Metric:
     cdef bytes encoded_name
     cdef Steps steps
     cdef SparseRows sparse
-    cdef readonly object weights
-    cdef object root, sparse_arrays
+    cdef readonly object weights, root, sparse_rows
+    cdef object sparse_arrays
 
 
 cdef class Source:

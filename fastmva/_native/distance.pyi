@@ -17,6 +17,8 @@ class SquareSurvey(TypedDict):
 class Metric:
     name: str
     weights: Floats | None
+    root: Floats | None
+    sparse_rows: Any
     def __init__(
         self,
         name: str,

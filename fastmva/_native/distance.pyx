@@ -61,7 +61,7 @@ cdef class Metric:
         )
         self.steps = Steps(<RowForm><int>FORMS[form], to_cosine, from_one)
         if sparse is not None:
-            self.sparse_arrays = view_sparse(sparse, &self.sparse)
+            self.sparse_rows, self.sparse_arrays = sparse, view_sparse(sparse, &self.sparse)
             self.spec.sparse = &self.sparse
 
 

@@ -1,15 +1,18 @@
 """Agglomerative clustering of checked data, for `linkage` and `hclust`."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from fastmva._base.arguments import read_choice, read_number
+from fastmva._base.settings import require_memory
 from fastmva._base.types import Floats
 from fastmva._native import hierarchy as native
+from fastmva._native.distance import Metric, Source
 from fastmva.distance._data import Data
 from fastmva.distance._metrics import RECIPES
-from fastmva.hierarchy._budget import plan
+from fastmva.hierarchy._budget import COPIES_OF_TABLE, REMEDY, plan
 
 METHODS = ("single", "complete", "average", "weighted", "ward", "centroid", "median", "flexible")
 NAMES = {name: name for name in METHODS} | {"ward.D2": "ward", "mcquitty": "weighted"}
@@ -56,9 +59,24 @@ def agglomerate(
     options = method.encode(), beta, up_to, plain_chain, budget.planned, budget.free
     with budget.limit_threads():
         count, needed = data.run(native.linkage, *options, Z)
+    if needed and method in GEOMETRIC and not plain_chain and (dense := _made_dense(data, needed)):
+        return agglomerate(dense, method, up_to=None if up_to == math.inf else up_to)
     if needed:
         raise budget.refuse(needed, job)
     return Z if count == len(Z) else Z[:count].copy()
+
+
+def _made_dense(data: Data, matrix_bytes: float) -> Data | None:
+    """Sparse rows as dense ones, whose centroids are slower than a matrix but may be smaller."""
+    metric = data.source.metric
+    if metric is None or metric.sparse_rows is None or metric.root is not None:
+        return None
+    needed = (1 + COPIES_OF_TABLE) * 8 * math.prod(metric.sparse_rows.shape)
+    if needed >= matrix_bytes:
+        return None
+    require_memory(needed, f"The centroids of {data.size:,} items", REMEDY)
+    rows = metric.sparse_rows.toarray(order="C")
+    return replace(data, source=Source(rows, data.size, Metric("euclidean", 0, metric.weights)))
 
 
 def _read_beta(beta: float | None, method: str) -> float:

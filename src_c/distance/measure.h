@@ -215,6 +215,13 @@ std::unique_ptr<Measure> make_measure(const MetricSpec& spec, const Table& a, co
 std::unique_ptr<Measure> make_measure(std::string_view name, double p, Columns columns,
                                       bool moderate);
 
+constexpr double kModerate = 0x1p180;
+
+struct Magnitudes {
+  double smallest, largest;  // zeros count as 1 towards the smallest
+};
+Magnitudes magnitudes_of(const Table& table);
+
 // Whether differences of these values can be raised to small powers without overflow or underflow.
 bool is_moderate(const Table& table);
 inline bool is_within(const Table& part, const Table& whole) {

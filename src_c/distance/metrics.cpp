@@ -10,15 +10,20 @@
 
 namespace fastmva {
 
-bool is_moderate(const Table& table) {
+Magnitudes magnitudes_of(const Table& table) {
   const Index count = table.rows * table.columns;
-  Vec smallest = splat(1.0), largest = splat(1.0);
+  Vec smallest = splat(1.0), largest{};
   for (Index k = 0; k < count; k += kLanes) {
     const Vec size = abs(load_first(table.values + k, count - k));
     smallest = min(select(size > 0.0, size, splat(1.0)), smallest);
     largest = max(size, largest);
   }
-  return min_of(smallest) > 0x1p-180 && max_of(largest) < 0x1p180;
+  return {min_of(smallest), max_of(largest)};
+}
+
+bool is_moderate(const Table& table) {
+  const auto [smallest, largest] = magnitudes_of(table);
+  return smallest > 1 / kModerate && largest < kModerate;
 }
 
 std::unique_ptr<Measure> make_measure(const MetricSpec& spec, const Table& a, const Table& b) {

@@ -110,8 +110,17 @@ class Agglomeration {
       return span_by_shortlists(source_of_units(), limit, team_);
     const auto metric = tree_metric(spec_);
     Merges edges = span_by_tree(sort_units(*metric), past(metric->undo(limit)), team_);
-    for (Merge& edge : edges) edge.height = metric->finish(edge.height);
+    for (Merge& edge : edges) {
+      if (edge.height < metric->doubtful && !are_copies(edge.a, edge.b))
+        return span_by_shortlists(source_of_units(), limit, team_);
+      edge.height = metric->finish(edge.height);
+    }
     return edges;
+  }
+
+  bool are_copies(Index a, Index b) const {
+    const double* row = spec_.table.row(units_.leaves[a]);
+    return std::equal(row, row + spec_.table.columns, spec_.table.row(units_.leaves[b]));
   }
 
   void merge_by_summaries(bool refuses_ties) {
@@ -150,6 +159,8 @@ class Agglomeration {
     } else if (const auto metric = tree_metric(spec_)) {
       const auto as_it_is = [](Index) { return [](Vec norm, Index) { return norm; }; };
       lists = search_tree(sort_units(*metric), past(metric->undo(job.limit)), as_it_is, team_);
+      for (Index i = 0; metric->doubtful > 0 && i < lists.count(); ++i)
+        if (lists.lists[i].distances[0] < metric->doubtful) return {};
       lists.transform([&](double norm) { return metric->finish(norm); });
     }
     return lists;

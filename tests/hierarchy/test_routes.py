@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.cluster import hierarchy as scipy_hierarchy
 from scipy.spatial.distance import pdist, squareform
 
@@ -264,3 +265,21 @@ def test_the_chain_on_a_stored_matrix_keeps_to_the_budget():
     condensed = table_and_matrix("wide noise")[1]
     with fastmva.config(max_memory=3e6), pytest.raises(MemoryError, match="needs"):
         fastmva.linkage(condensed, "ward")
+
+
+@pytest.mark.parametrize("method", ["ward", "centroid", "median"])
+@pytest.mark.parametrize("metric", ["euclidean", "seuclidean"])
+def test_a_sparse_table_needs_no_matrix(method, metric):
+    table = np.where(noise(ROWS, 30) > 0.5, noise(ROWS, 30) * np.arange(1, 31), 0)
+    with fastmva.config(max_memory=6e6):
+        Z = fastmva.linkage(sparse.csr_array(table), method, metric)
+    assert_same_tree(Z, scipy_hierarchy.linkage(pdist(table, metric), method))
+
+
+@pytest.mark.parametrize("method", ["single", "complete"])
+@pytest.mark.parametrize("tiny_rows", [1, 3])
+def test_cells_whose_squares_underflow(method, tiny_rows):
+    table = UNTIED["plane"](ROWS)
+    table[:tiny_rows, 0], table[:tiny_rows, 1] = 0.5, [1e-200, 2e-200, 5e-200][:tiny_rows]
+    condensed = np.hypot(*(pdist(column[:, None], "cityblock") for column in table.T))
+    assert_same_tree(fastmva.linkage(table, method), scipy_hierarchy.linkage(condensed, method))

@@ -9,9 +9,11 @@ namespace fastmva {
 std::optional<TreeMetric> tree_metric(const SourceSpec& spec) {
   const Table& table = spec.table;
   if (!table.values || spec.metric.weights || !suits_kd_tree(table.rows, table.columns)) return {};
-  if (!is_moderate(table)) return {};
+  const auto [smallest, largest] = magnitudes_of(table);
+  if (largest >= kModerate || (largest > 0 && largest <= 1 / kModerate)) return {};
+  const double underflow = smallest > 1 / kModerate ? 0 : 0x1p-800;
   const std::string_view name = spec.metric.name;
-  if (name == "euclidean") return TreeMetric{Norm::kSquares, true};
+  if (name == "euclidean") return TreeMetric{Norm::kSquares, true, underflow};
   if (name == "sqeuclidean") return TreeMetric{Norm::kSquares, false};
   if (name == "cityblock") return TreeMetric{Norm::kSum, false};
   if (name == "chebyshev") return TreeMetric{Norm::kLargest, false};

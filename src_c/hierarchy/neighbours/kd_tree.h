@@ -21,6 +21,7 @@ enum class Norm { kSquares, kSum, kLargest };
 struct TreeMetric {
   Norm norm;
   bool takes_root;
+  double doubtful = 0;  // a norm below this may have lost terms to underflow
 
   double finish(double value) const { return takes_root ? std::sqrt(value) : value; }
   double undo(double distance) const { return takes_root ? distance * distance : distance; }
