@@ -11,6 +11,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fastmva._base.arguments import read_count
+from fastmva._base.tables import Table, check_table, read_numbers
 
 SILENT = "nothing is printed, but fastmva.config(progress=True) shows a bar"
 
@@ -33,14 +34,16 @@ class Estimator(BaseEstimator):
         return self._read_rows(X, reset=False)
 
     def _read_rows(self, X: Any, **checks: Any) -> NDArray[Any]:
-        checked = validate_data(
-            self,
-            X,
-            dtype=[np.float64, np.float32],
-            ensure_non_negative=self._is_precomputed(),
-            **checks,
-        )
+        if isinstance(X, np.ma.MaskedArray):  # scikit-learn would read what lies under the mask
+            X = read_numbers(X, "X").values
+        checks.update(ensure_all_finite=False, ensure_non_negative=self._is_precomputed())
+        try:
+            checked = validate_data(self, X, dtype=[np.float64, np.float32], **checks)
+        except (TypeError, ValueError) as error:
+            _note_the_cell(error, X)
+            raise
         rows: NDArray[Any] = np.require(checked, requirements=["C", "A"])
+        check_table(Table(rows, None, getattr(self, "feature_names_in_", None)), "X")
         return rows
 
     def _metric(self) -> Any:
@@ -53,6 +56,14 @@ class Estimator(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = tags.input_tags.positive_only = self._is_precomputed()
         return tags
+
+
+def _note_the_cell(error: Exception, X: Any) -> None:
+    """scikit-learn's conventions fix the error, which does not say where a non-number is."""
+    try:
+        read_numbers(X, "X")
+    except (TypeError, ValueError) as named:
+        error.add_note(str(named))
 
 
 def is_word(value: object, word: str) -> bool:

@@ -1,5 +1,6 @@
 """The one list of public calls, and what the tests need to know about each."""
 
+import copy
 import dataclasses
 import inspect
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from scipy.cluster import hierarchy as scipy_hierarchy
 from scipy.spatial import distance as scipy_distance
 
 import fastmva as mva
-from fastmva import hierarchy
+from fastmva import estimators, hierarchy
 
 
 def groups(rows=42, columns=5, seed=0):
@@ -125,6 +126,15 @@ def member(fit, name, answer=same, power=0, **changes):
     return fit.but(name=f"{fit.name}.{name}", bind=bind, answer=answer, power=power, **changes)
 
 
+def fit_afresh(estimator, method, X):
+    return getattr(copy.deepcopy(estimator), method)(X)
+
+
+def estimated(estimator, method, *traits):
+    name = f"estimators.{type(estimator).__name__}"
+    return Call(name, lambda _: partial(fit_afresh, estimator, method), *traits)
+
+
 def categories(table):
     return (table > np.median(table, axis=0)).astype(float)
 
@@ -224,6 +234,19 @@ CALLS = [
     PROCRUSTES,
     member(PROCRUSTES, "transform", apart, 1, tolerance=1e-8),
     plain(mva.isotonic_regression, lambda fit: fit.blocks).but(given=lambda table: table[:, 3]),
+    estimated(estimators.AgglomerativeClustering(3), "fit_predict", together),
+    estimated(estimators.KMeans(3, n_init=4, random_state=0), "fit_predict", together),
+    estimated(estimators.KMedoids(3, n_init=4, random_state=0), "fit_predict", together),
+    estimated(
+        estimators.GaussianMixture(
+            3, covariance_type="diag", reg_covar=0, n_init=4, random_state=0
+        ),
+        "fit_predict",
+        together,
+    ).but(**ITERATED),
+    estimated(estimators.MDS(3, n_init=1, init="classical_mds"), "fit_transform", apart, 1).but(
+        **ITERATED
+    ),
 ]
 
 

@@ -3,7 +3,7 @@
 import inspect
 
 import fastmva
-from fastmva import distance, hierarchy, plot
+from fastmva import distance, estimators, hierarchy, plot
 from tests.everywhere.calls import CALLS, FIGURES, groups, members
 
 TABLE = groups()
@@ -36,6 +36,10 @@ def test_every_function_is_listed():
     for module in fastmva, distance, hierarchy:
         functions = public(module, lambda value: is_ours(value) and not inspect.isclass(value))
         assert {function.__name__ for function in functions} - listed == set()
+
+
+def test_every_estimator_is_listed():
+    assert {f"estimators.{name}" for name in estimators.__all__} <= {call.name for call in CALLS}
 
 
 def test_every_figure_is_listed():

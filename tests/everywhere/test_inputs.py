@@ -9,7 +9,8 @@ import pytest
 from scipy.spatial.distance import pdist
 
 import fastmva
-from tests.everywhere.calls import assert_close, contents, every_call, groups, plain
+from fastmva.estimators import GaussianMixture
+from tests.everywhere.calls import assert_close, contents, estimated, every_call, groups, plain
 
 TABLE = groups()
 LABELS = ("is_isomorphic", "compare_labels", "multiple_correspondence")
@@ -84,6 +85,8 @@ def test_narrow_types(call, dtype):
 def test_truth_values(call):
     if call.name == "mixture":
         call = plain(fastmva.mixture, k=1)  # more components would collapse
+    if call.name == "estimators.GaussianMixture":
+        call = estimated(GaussianMixture(3), "fit_predict")  # as they would without reg_covar
     function, given = call.bind(TABLE), call.given(TABLE)
     flags = np.random.default_rng(2).random(given.shape) < 0.5
     if flags.ndim == 2:
@@ -128,7 +131,9 @@ def test_a_cell_that_is_no_number_is_named(call, cell):
 
 @every_call(*LABELS, "squareform")
 def test_a_complex_array_is_refused(call):
-    with pytest.raises(TypeError, match="real"):
+    with pytest.raises(
+        ValueError if call.name.startswith("estimators") else TypeError, match="real"
+    ):
         call.bind(TABLE)(call.given(TABLE) + 1j)
 
 

@@ -7,7 +7,7 @@ from tests.everywhere.calls import CALLS, assert_close, contents, every_call, gr
 
 pytestmark = pytest.mark.kernel
 TABLE = groups()
-ORDERED = ("isotonic", "kmeans", "kmedoids", "mixture", "choose_k", "stability")
+ORDERED = ("isotonic", "kmeans", "kmedoids", "mixture", "choose_k", "stability", "estimators")
 
 
 @every_call(*(call.name for call in CALLS if not call.shifts))
