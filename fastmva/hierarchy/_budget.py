@@ -48,7 +48,7 @@ def plan(data: Data, job: str) -> Budget:
         return Budget()
     table_bytes = 0 if data.source.metric is None else data.source.values.nbytes
     other = data.size * BYTES_PER_ITEM + COPIES_OF_TABLE * table_bytes
-    settings.require_memory(other / (1 - THREADS_SHARE), job, REMEDY)
+    settings.require_memory(other / (1 - THREADS_SHARE), f"{job}, before any matrix,", REMEDY)
 
     total = settings.memory_budget()
     per_thread = data.size * BYTES_PER_ITEM_AND_THREAD + BYTES_PER_THREAD

@@ -50,10 +50,11 @@ FASTMVA_INLINE Neighbour short_argmin(Index first, Index last, ValuesAt values_a
   }
   const double best = min_of(least);
   if (best == kInfinity) return {kInfinity, kNone};
-  const Index position = bit_cast<std::int64_t>(min_of(tagged)) & (kPositions - 1),
-              lane = position & (kLanes - 1);
+  const auto tag = bit_cast<std::int64_t>(min_of(tagged));
+  const Index position = tag & (kPositions - 1), lane = position & (kLanes - 1);
   const unsigned greater = lanes_below(splat(best), values_at(first + position - lane));
-  if (greater >> lane & 1 || best < 0) return argmin(first, last, values_at);
+  // Under a minus sign, which a zero may have, the last position would win.
+  if (greater >> lane & 1 || tag < 0) return argmin(first, last, values_at);
   return {best, first + position};
 }
 

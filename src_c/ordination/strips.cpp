@@ -128,7 +128,8 @@ void multiply(Block a, Block b, Index rows, Block c) {
 }
 
 void add_cross(Block a, Block b, Index rows, Block c) {
-  product<true>({a.row(0), a.width, rows, 1, a.stride}, b, c, a.values == b.values);
+  product<true>({a.row(0), a.width, rows, 1, a.stride}, b, c,
+                a.values == b.values && a.width == b.width);
 }
 
 }  // namespace fastmva::ordination

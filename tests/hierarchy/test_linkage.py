@@ -59,6 +59,24 @@ def test_other_metrics(metric):
 
 @pytest.mark.parametrize("method", REDUCIBLE)
 @scipys_bits
+def test_a_zero_with_a_minus_sign_ties_with_one_without(method):
+    rng = np.random.default_rng(0)
+    for size in (3, 20, 90):
+        condensed = rng.choice([0.0, -0.0, 1.0, 2.0], size * (size - 1) // 2)
+        expected = scipy_hierarchy.linkage(condensed, method)
+        np.testing.assert_array_equal(fastmva.linkage(condensed, method), expected)
+
+
+@pytest.mark.parametrize("method", REDUCIBLE)
+@scipys_bits
+def test_distances_that_differ_in_their_last_bits_fall_as_in_scipy(method):
+    condensed = 1 + np.random.default_rng(0).integers(200, size=60 * 59 // 2) * 2.0**-52
+    expected = scipy_hierarchy.linkage(condensed, method)
+    np.testing.assert_array_equal(fastmva.linkage(condensed, method), expected)
+
+
+@pytest.mark.parametrize("method", REDUCIBLE)
+@scipys_bits
 def test_ties_fall_as_in_scipy(method):
     rng = np.random.default_rng(0)
     tables = [rng.integers(4, size=(rng.integers(5, 90), 3)) / 10 for _ in range(60)]

@@ -9,7 +9,8 @@ namespace fastmva {
 // Whether the closest pairs of this source start from its shortlists.
 bool sweeps_first(const Source& source);
 
-// By the chain, or from the queue of closest pairs. `first_lists` may be empty.
+// By the chain, or from the queue of closest pairs. Any `first_lists` are exact, and their entries
+// admitted.
 void merge_singly(Source& source, Units units, Shortlists first_lists, Job& job);
 
 }  // namespace fastmva
