@@ -57,7 +57,7 @@ std::vector<Index> deal(const Entry* entries, Index count, Entry* dealt, Team& t
   std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), Index{0});
   for (Index k = 0; k < count; ++k) {
     dealt[ends[buckets.of(entries[k].key())]++] = entries[k];
-    if (k % (1 << 20) == kMostBuckets) team.checkpoint();
+    team.checkpoint(k);
   }
   return ends;
 }

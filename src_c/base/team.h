@@ -68,6 +68,10 @@ class Team {
 
   // Throws if the job is to stop. Long blocks and serial loops call it now and then.
   void checkpoint();
+  // For a serial loop of brief steps, which are counted from 0.
+  void checkpoint(Index step) {
+    if ((step & 0xffff) == 0xffff) checkpoint();
+  }
 
   // The share of the job that is done now, and that will be when the next `run` ends.
   void set_progress(double now, double after_run) { done_ = now, done_after_run_ = after_run; }

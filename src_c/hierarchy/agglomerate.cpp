@@ -33,7 +33,7 @@ class Agglomeration {
     SquareMatrix::is_handful(spec_) ? merge_handful() : follow_route();
     if (is_reducible(method_)) {
       if (route_ == Route::kSummaries || route_ == Route::kLevels)
-        make_monotone(merges_, source_->size());
+        make_monotone(merges_, source_->size(), team_);
       sort_by_height(merges_, team_);
     }
     const auto is_too_high = [&](const Merge& merge) { return merge.height > options_.up_to; };

@@ -12,7 +12,7 @@ LinkageOutcome linkage(const Host& host, const SourceSpec& spec, const LinkageOp
   try {
     const Route route = choose_route(spec, method_named(options.method), options.plain_chain);
     const Merges merges = agglomerate(spec, options, route, team);
-    write_linkage(merges, size_of(spec), z);
+    write_linkage(merges, size_of(spec), z, team);
     return {static_cast<Index>(merges.size()), 0};
   } catch (const NeedsMemory& need) {
     return {0, need.bytes};

@@ -31,6 +31,7 @@ Units join_duplicates(const Table& table, const Source& source, Merges& merges, 
   std::vector<std::int32_t> slots(2 * table.rows, kNone);
   std::vector<Index> firsts, copies;
   for (Index i = 0; i < table.rows; ++i) {
+    team.checkpoint(i);
     const auto is_other = [&](Index j) {
       return hashes[i] != hashes[j] || std::memcmp(table.row(i), table.row(j), 8 * table.columns);
     };

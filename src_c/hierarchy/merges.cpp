@@ -7,13 +7,14 @@
 
 namespace fastmva {
 
-void make_monotone(Merges& merges, Index leaves) {
+void make_monotone(Merges& merges, Index leaves, Team& team) {
   std::vector<double> heights(leaves);
   UnionFind sets(leaves);
   for (Merge& merge : merges) {
     const Index a = sets.find(merge.a), b = sets.find(merge.b);
     heights[b] = merge.height = std::max({merge.height, heights[a], heights[b]});
     sets.attach(a, b);
+    team.checkpoint(&merge - merges.data());
   }
 }
 
@@ -33,7 +34,7 @@ void sort_by_height(Merges& merges, Team& team) {
   });
 }
 
-void write_linkage(const Merges& merges, Index leaves, double* z) {
+void write_linkage(const Merges& merges, Index leaves, double* z, Team& team) {
   struct Node {
     Index number, size;
   };
@@ -50,6 +51,7 @@ void write_linkage(const Merges& merges, Index leaves, double* z) {
     nodes[large] = {next++, nodes[small].size + nodes[large].size};
     *z++ = nodes[large].size;
     sets.attach(small, large);
+    team.checkpoint(&merge - merges.data());
   }
 }
 

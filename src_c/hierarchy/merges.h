@@ -25,12 +25,12 @@ struct Neighbour {
 
 // Raises each merge to the height of its children, where rounding left it lower. A sort would
 // otherwise nest three clusters in another way, which changes the weighted linkage.
-void make_monotone(Merges& merges, Index leaves);
+void make_monotone(Merges& merges, Index leaves, Team& team);
 
 // Stable, so that at one height children stay before their parents. Heights are not negative.
 void sort_by_height(Merges& merges, Team& team);
 
 // SciPy's Z: a row (smaller node, larger node, height, size) for each merge, in the order given.
-void write_linkage(const Merges& merges, Index leaves, double* z);
+void write_linkage(const Merges& merges, Index leaves, double* z, Team& team);
 
 }  // namespace fastmva

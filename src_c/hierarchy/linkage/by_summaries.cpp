@@ -73,6 +73,7 @@ KdTree tree_of_centres(const Summaries& summaries, Team& team) {
   const Index count = summaries.count(), columns = summaries.columns();
   Buffer<double> centres(count * columns);
   for (Index k = 0; k < count; ++k) {
+    team.checkpoint(k);
     const Point centre = summaries.points()[k];
     for (Index c = 0; c < columns; ++c)
       centres[k * columns + c] = (centre.row[c] + centre.offset[c]) * summaries.points().factors[c];
@@ -84,6 +85,7 @@ KdTree tree_of_centres(const Summaries& summaries, Team& team) {
 Shortlists list_by_tree(Summaries& summaries, Units& units, const Job& job) {
   const KdTree tree = tree_of_centres(summaries, job.team);
   summaries.keep(tree.order());
+  job.team.checkpoint();
   units.keep(tree.order());
   const std::vector<double>& traits = summaries.traits();
   const double nearest_trait = summaries.nearest_trait();
@@ -99,6 +101,7 @@ Shortlists list_by_tree(Summaries& summaries, Units& units, const Job& job) {
   for (Index k = 0; k < tree.size(); ++k) {
     for (Index c = 0; c < tree.columns(); ++c) errors[k] += std::abs(tree.point(k)[c]);
     errors[k] *= 0x1p-50 * std::sqrt(2 * summaries.sizes()[k]);
+    job.team.checkpoint(k);
   }
   const double reach =
       1.001 * std::sqrt(job.limit) + 2 * *std::max_element(errors.begin(), errors.end());
@@ -132,6 +135,7 @@ void merge_reducible(Summaries& summaries, Units& units, Job& job) {
     Shortlists lists = list_nearest(summaries, units, job);
     Outcome outcome = merge_proven(std::move(lists), summaries, units, job);
     job.record(outcome.merges, units);
+    job.team.checkpoint();
 
     for (const Merge& merge : outcome.merges) outcome.is_finished[merge.a] = true;
     std::vector<Index> remaining;

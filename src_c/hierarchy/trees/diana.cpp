@@ -205,7 +205,7 @@ void diana(const Host& host, const SourceSpec& spec, double* linkage) {
   // Backwards, a split is a merge; among equal heights, the parts must come before the whole.
   std::reverse(splits.begin(), splits.end());
   sort_by_height(splits, team);
-  write_linkage(splits, size, linkage);
+  write_linkage(splits, size, linkage, team);
 }
 
 }  // namespace fastmva::trees
