@@ -33,25 +33,14 @@ class Extension {
     const Padded along_near = cross(near, remainder_);
     along_near.copy_corner(near.width, width_, overlaps);
 
-    Padded block(size_, width_), other;
-    Padded along =
-        cross(basis_, remainder_, [&](Band band) { subtract(near, along_near, remainder_, band); });
-    for (Padded* given = &remainder_;;) {
-      const Padded gram =
-          cross(*given, *given, [&](Band band) { subtract(basis_, along, *given, band); });
-      Padded turn(width_, width_);
-      const double least = find_turn(gram, along, turn);
-      const auto apply_turn = [&](Band band) {
-        multiply(Block(*given).from(band.first), turn, band.rows, Block(block).from(band.first));
-      };
-      cross(block, remainder_, apply_turn).copy_corner(width_, width_, coupling);
-      if (least > kWellConditioned || ++rounds_ == kMostRounds) break;
-      if (least < 100 * kEpsilon) add_noise(block);
-      along = cross(basis_, block);
-      if (given == &remainder_) other = Padded(size_, width_);
-      std::swap(block, *(given = &other));
+    const auto subtract_near = [&](Band band) { subtract(near, along_near, remainder_, band); };
+    Round round = orthonormalise(remainder_, cross(basis_, remainder_, subtract_near));
+    for (int count = 1; round.least <= kWellConditioned && count < kMostRounds; ++count) {
+      if (round.least < 100 * kEpsilon) add_noise(round.block);
+      round = orthonormalise(round.block, cross(basis_, round.block));
     }
-    block.copy_corner(size_, width_, out);
+    round.block.copy_corner(size_, width_, out);
+    round.coupling.copy_corner(width_, width_, coupling);
   }
 
  private:
@@ -59,6 +48,22 @@ class Extension {
     Index first, rows;
     int worker;
   };
+  struct Round {
+    Padded block, coupling;
+    double least;  // eigenvalue, as from `find_turn`
+  };
+
+  // `given` is left without its part `along` the basis.
+  Round orthonormalise(Padded& given, const Padded& along) {
+    const Padded gram =
+        cross(given, given, [&](Band band) { subtract(basis_, along, given, band); });
+    Padded turn(width_, width_), block(size_, width_);
+    const double least = find_turn(gram, along, turn);
+    Padded coupling = cross(block, remainder_, [&](Band band) {
+      multiply(Block(given).from(band.first), turn, band.rows, Block(block).from(band.first));
+    });
+    return {std::move(block), std::move(coupling), least};
+  }
 
   // a'b, in the same pass in which `prepare` changes each band of them.
   template <class Prepare>
@@ -121,7 +126,6 @@ class Extension {
   PerWorker<Padded> strips_;
   Padded remainder_;  // of the product, outside the basis
   std::minstd_rand noise_;
-  int rounds_ = 0;
 };
 
 }  // namespace

@@ -68,6 +68,12 @@ def test_tied_input_replays_at_any_number_of_threads(method, mapped):
     assert_replays(trees[0], matrix, method)
 
 
+@pytest.mark.parametrize("method", REDUCIBLE)
+def test_copies_that_no_shortlist_can_prove(method, mapped):
+    matrix = mapped(pdist(np.tile(UNTIED["plane"](ROWS // 50), (50, 1))))
+    assert_replays(fastmva.linkage(matrix, method), matrix, method)
+
+
 @pytest.mark.parametrize("method", ["average", "flexible"])
 def test_stopping_early(method, mapped):
     lower, items = (
@@ -107,11 +113,13 @@ def test_a_faulty_entry_is_named(method, mapped):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="traces reads through Linux's signals")
-@pytest.mark.parametrize("shape", ["blobs", "letters"])
-def test_the_file_is_read_in_order(shape, mapped):
+@pytest.mark.parametrize(
+    ("shape", "most_if_reducible"), [("blobs", 12), ("letters", 12), ("star", 60)]
+)
+def test_the_file_is_read_in_order(shape, most_if_reducible, mapped):
     """Looking up columns would make a pass for each item."""
     script = [sys.executable, TRACER, mapped(condensed(shape)).filename]
     passes = json.loads(subprocess.check_output([*script, *ALL_METHODS]))
     assert passes["single"] <= 2
-    assert max(passes[method] for method in REDUCIBLE) <= 12
+    assert max(passes[method] for method in REDUCIBLE) <= most_if_reducible
     assert max(passes.values()) <= 60

@@ -102,7 +102,6 @@ class DiskMatrix {
   }
 
   const Shortlists& shortlists_;
-
   LiveMatrix live_;
   std::vector<Index> unmerged_;    // at the last pass
   std::vector<Neighbour> latest_;  // what each cluster's row last gave; at first its radius

@@ -52,10 +52,10 @@ class Levels {
   }
   bool has_stalled(Index remaining) const { return remaining > kStalled * units_.count(); }
 
-  // The chain is slow on rows that must be computed or fetched from a disk, so those are stored.
+  // The chain is slow on rows that must be computed, so those are stored.
   bool is_worth_folding(Index remaining) const {
     if (source_->is_computed()) return fits(remaining) || remaining < 0.95 * units_.count();
-    return fits(remaining) && (!has_stalled(remaining) || source_->is_on_disk());
+    return fits(remaining) && !has_stalled(remaining);
   }
 
   Outcome prove(Shortlists lists) {
