@@ -216,15 +216,19 @@ FASTMVA_INLINE unsigned lanes_below(V a, V b) {
   return bits;
 }
 
+// The position of the lowest set bit; there is one.
+FASTMVA_INLINE int lowest_bit(std::uint64_t bits) {
+#if defined(__GNUC__)
+  return __builtin_ctzll(bits);
+#else
+  return int(std::bitset<64>(~bits & (bits - 1)).count());
+#endif
+}
+
 // Calls `visit` with the position of each set bit, from the lowest.
 template <class Visit>
 FASTMVA_INLINE void for_each_bit(std::uint64_t bits, Visit visit) {
-#if defined(__GNUC__)
-  for (; bits; bits &= bits - 1) visit(__builtin_ctzll(bits));
-#else
-  for (int position = 0; bits; bits >>= 1, ++position)
-    if (bits & 1) visit(position);
-#endif
+  for (; bits; bits &= bits - 1) visit(lowest_bit(bits));
 }
 
 // ---- Arithmetic. `min` and `max` also take scalars, and return `b` if either is NaN. ----
@@ -364,15 +368,12 @@ FASTMVA_INLINE Vec shuffle(Vec a, Vec b) {
 
 using EachLane = std::make_integer_sequence<int, kLanes>;
 
-// `here` moved up by some lanes, after the last ones of `earlier`.
-template <int By, int... K>
+// `here` moved up by a lane, after the last one of `earlier`.
+template <int... K>
 FASTMVA_INLINE Vec slide(Vec earlier, Vec here, std::integer_sequence<int, K...>) {
-  return shuffle<(kLanes - By + K)...>(earlier, here);
+  return shuffle<(kLanes - 1 + K)...>(earlier, here);
 }
-template <int By = 1>
-FASTMVA_INLINE Vec slide(Vec earlier, Vec here) {
-  return slide<By>(earlier, here, EachLane());
-}
+FASTMVA_INLINE Vec slide(Vec earlier, Vec here) { return slide(earlier, here, EachLane()); }
 
 // Swaps the odd runs of `Run` lanes in `a` with the even runs in `b`.
 template <int Run, int... K>

@@ -30,7 +30,7 @@ class Agglomeration {
         route_(route) {}
 
   Merges run() && {
-    SquareMatrix::is_handful(spec_) ? merge_handful() : follow_route();
+    SquareMatrix::is_plain(spec_) ? merge_plain() : follow_route();
     if (is_reducible(method_)) {
       if (route_ == Route::kSummaries || route_ == Route::kLevels)
         make_monotone(merges_, source_->size(), team_);
@@ -44,7 +44,7 @@ class Agglomeration {
   }
 
  private:
-  void merge_handful() {
+  void merge_plain() {
     Job job = make_job(0, updates_squares());
     job.merges = SquareMatrix(spec_, job.rule).merge_all(job.limit, team_);
     keep(job, 0);

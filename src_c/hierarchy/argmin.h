@@ -9,6 +9,15 @@ namespace fastmva {
 // Arrays that `argmin` scans are padded to a multiple of this.
 constexpr Index kScanStep = 4 * kLanes;
 
+// Where `least` first stands, among up to 64 values of which none is lower.
+template <class ValuesAt>
+FASTMVA_INLINE Index first_at(double least, Index count, ValuesAt values_at) {
+  std::uint64_t greater = 0;
+  for (Index k = 0; k < count; k += kLanes)
+    greater |= std::uint64_t{lanes_below(splat(least), values_at(k))} << k;
+  return lowest_bit(~greater);
+}
+
 // `values_at(k)` is the vector that starts at k, and gives the same when it is called again.
 // The first of equals wins, and infinity never does.
 template <class ValuesAt>
@@ -23,14 +32,10 @@ FASTMVA_INLINE Neighbour argmin(Index first, Index last, ValuesAt values_at) {
   }
   const double best = min_of(least);
   if (best == kInfinity) return {kInfinity, kNone};
-  Index k = last - first <= kScanStep
-                ? first
-                : static_cast<Index>(min_of(select(least == best, when, splat(kInfinity))));
-  std::uint64_t greater = 0;
-  for (int lane = 0; lane < kScanStep; lane += kLanes)
-    greater |= std::uint64_t{lanes_below(splat(best), values_at(k + lane))} << lane;
-  for_each_bit(~greater & (greater + 1), [&](int lane) { k += lane; });
-  return {best, k};
+  const Index k = last - first <= kScanStep
+                      ? first
+                      : static_cast<Index>(min_of(select(least == best, when, splat(kInfinity))));
+  return {best, k + first_at(best, kScanStep, [&](Index lane) { return values_at(k + lane); })};
 }
 
 // The same with half the wait, for a short scan that the next step depends on. Each value carries

@@ -6,7 +6,7 @@ namespace fastmva {
 
 namespace {
 constexpr Index kBlock = 512;
-constexpr double kNever = kNaN;
+
 }  // namespace
 
 LiveSummaries::LiveSummaries(Summaries& summaries, Team& team)
@@ -19,7 +19,7 @@ LiveSummaries::LiveSummaries(Summaries& summaries, Team& team)
       traits_(summaries.traits()),
       bounds_(round_up(summaries.count(), kBlock)),
       query_(summaries.columns() + kLanes) {
-  births_.resize(bounds_.size(), kNever);
+  births_.resize(bounds_.size(), kNaN);
   traits_.resize(bounds_.size(), 1);
 }
 
@@ -27,7 +27,7 @@ Neighbour LiveSummaries::scan(Index cluster, double born_by) {
   const Index count = clusters_.size(), own = slots_[cluster];
   const float norm = products_.shift(summaries_.points()[cluster], query_.data());
   const Vec trait = splat(traits_[own]);
-  const double birth = std::exchange(births_[own], kNever);
+  const double birth = std::exchange(births_[own], kNaN);
   block_bounds_.resize(divide_up(count, kBlock));
   team_.run_ranges(
       count, kBlock, count * (1 + summaries_.columns() / 8.0), [&](Index first, Index last, int) {
@@ -76,7 +76,7 @@ void LiveSummaries::retire(Index cluster) {
   products_.replace(gap, summaries_.points()[moved], query_.data());
   slots_[moved] = gap, clusters_[gap] = moved;
   births_[gap] = births_[last], traits_[gap] = traits_[last];
-  births_[last] = kNever;
+  births_[last] = kNaN;
   clusters_.pop_back();
   team_.set_progress(1 - double(last) * last / slots_.size() / slots_.size());
 }

@@ -9,61 +9,52 @@
 
 namespace fastmva {
 
+namespace {
+
+// Up to this many plain rows, or their entries, are read in less time than a source would take.
+constexpr Index kMostPlainItems = 400, kMostPlainColumns = 32;
+
+template <int Rows>
+FASTMVA_INLINE Vec least_of_rows(const double* top, Index stride) {
+  if constexpr (Rows == 1) {
+    return load(top);
+  } else {
+    return min(least_of_rows<Rows / 2>(top, stride),
+               least_of_rows<Rows / 2>(top + Rows / 2 * stride, stride));
+  }
+}
+
+}  // namespace
+
 // Rows are an odd number of cache lines long, so that a column spreads over the cache's sets.
 SquareMatrix::SquareMatrix(Index count, const Rule& rule)
     : rule_(rule),
       count_(count),
       stride_(round_up(count_, 8) | 8),
-      values_(round_up(count_, kLanes) * stride_ + kScanStep),
+      storage_(count_ > kHandful ? Buffer<double>(round_up(count_, kLanes) * stride_ + kScanStep)
+                                 : Buffer<double>()),
+      values_(count_ > kHandful ? storage_.data() : handful_),
       live_count_(count_) {
-  std::iota(live_, live_ + count_, 0);
+  std::iota(live_, live_ + round_up(count_, kLanes), 0);
   std::iota(places_, places_ + count_, 0);
   std::fill_n(std::fill_n(births_, count_, 0.0), kScanStep, kInfinity);
   std::fill_n(sizes_, count_ + kLanes, 1.0);
 }
 
-bool SquareMatrix::is_handful(const SourceSpec& spec) {
+bool SquareMatrix::is_plain(const SourceSpec& spec) {
   const auto& [matrix, table, metric, is_on_disk] = spec;
-  if (size_of(spec) > kHandful) return false;
+  if (size_of(spec) > kMostPlainItems) return false;
   if (matrix.values)
     return !matrix.is_float32 && !matrix.is_square &&
            is_moderate({static_cast<const double*>(matrix.values), 1, pairs_among(matrix.size)});
-  return table.columns <= kHandful && !metric.weights && !metric.sparse && !metric.root &&
+  return table.columns <= kMostPlainColumns && !metric.weights && !metric.sparse && !metric.root &&
          std::string_view(metric.name) == "euclidean" && is_moderate(table);
 }
 
-SquareMatrix::SquareMatrix(const SourceSpec& handful, const Rule& rule)
-    : SquareMatrix(size_of(handful), rule) {
-  handful.matrix.values ? copy(static_cast<const double*>(handful.matrix.values))
-                        : measure(handful.table);
-}
-
-void SquareMatrix::copy(const double* condensed) {
-  EntryCheck check;
-  check.add(condensed, pairs_among(count_));
-  check.verdict();
-  for (Index i = 0; i < count_; ++i) {
-    row(i)[i] = kInfinity;
-    for (Index j = i + 1; j < count_; ++j, ++condensed)
-      row(i)[j] = row(j)[i] = rule_.on_squares ? *condensed * *condensed : *condensed;
-  }
-}
-
-void SquareMatrix::measure(const Table& table) {
-  alignas(64) double panel[kHandful * kLanes];
-  for (Index left = 0; left < count_; left += kLanes) {
-    const auto row_at = [&](Index k) { return table.row(left + k); };
-    if (sum_of(pack_panel(row_at, count_ - left, table.columns, panel)) != 0) throw InvalidEntry();
-    const IntVec items = lane_numbers<IntVec>() + left;
-    for (Index i = 0; i < count_; ++i) {
-      Vec sum{};
-      for (Index k = 0; k < table.columns; ++k)
-        sum = SquaredEuclidean().add(sum, splat(table.row(i)[k]), load(panel + k * kLanes),
-                                     Unweighted());
-      store(row(i) + left,
-            select(items == i, splat(kInfinity), rule_.on_squares ? sum : sqrt(sum)));
-    }
-  }
+SquareMatrix::SquareMatrix(const SourceSpec& plain, const Rule& rule)
+    : SquareMatrix(size_of(plain), rule) {
+  plain.matrix.values ? copy(static_cast<const double*>(plain.matrix.values))
+                      : measure(plain.table);
 }
 
 SquareMatrix::SquareMatrix(const Source& source, const std::vector<double>& sizes, const Job& job)
@@ -78,45 +69,140 @@ SquareMatrix::SquareMatrix(const Source& source, const std::vector<double>& size
     const Items band(items + top, min(kBand, count_ - top));
     for_each_tile(source, band, tile, [&](Items rows, Index left, Index right) {
       for (Index r = 0; r < rows.size(); ++r)
-        for (Index j = max(left, rows[r] + 1); j < right; j += kLanes) {
-          const Vec entries = load_first(tile.row(r) + j, right - j);
-          check.add(entries);
-          store_first(row(rows[r]) + j, right - j, entries);
-        }
+        copy_run(tile.row(r), rows[r], max(left, rows[r] + 1), right, false, check);
     });
   }
   job.admit(check.verdict());
+  mirror();
+}
 
+void SquareMatrix::copy(const double* condensed) {
+  EntryCheck check;
+  for (Index i = 0; i < count_; ++i)
+    copy_run(condensed + condensed_row(count_, i), i, i + 1, count_, rule_.on_squares, check);
+  check.verdict();
+  mirror();
+}
+
+FASTMVA_INLINE void SquareMatrix::copy_run(const double* from, Index i, Index left, Index right,
+                                           bool squares, EntryCheck& check) {
+  for (Index j = left; j < right; j += kLanes) {
+    const Vec entries = load_first(from + j, right - j);
+    check.add(entries);
+    store_first(row(i) + j, right - j, squares ? entries * entries : entries);
+  }
+}
+
+void SquareMatrix::mirror() {
   for (Index top = 0; top < count_; top += kLanes) {
-    for (Index i = top; i < min(count_, top + kLanes); ++i) {
-      for (Index j = top; j < i; ++j) row(i)[j] = row(j)[i];
-      row(i)[i] = kInfinity;
+    Vec square[kLanes];
+    FASTMVA_UNROLL
+    for (int k = 0; k < kLanes; ++k) square[k] = load(row(top + k) + top);
+    transpose(square);
+    FASTMVA_UNROLL
+    for (int k = 0; k < kLanes; ++k) {
+      const IntVec lanes = lane_numbers<IntVec>();
+      const Vec entries = select(lanes < std::int64_t{k}, square[k], load(row(top + k) + top));
+      store(row(top + k) + top, select(lanes == std::int64_t{k}, splat(kInfinity), entries));
     }
     for (Index left = top + kLanes; left < count_; left += kLanes)
       transpose(row(top) + left, stride_, row(left) + top, stride_);
   }
 }
 
+void SquareMatrix::measure(const Table& table) {
+  alignas(64) double panel[kMostPlainColumns * kLanes];
+  for (Index left = 0; left < count_; left += kLanes) {
+    const auto row_at = [&](Index k) { return table.row(min(left + k, count_ - 1)); };
+    if (sum_of(pack_panel(row_at, count_ - left, table.columns, panel)) != 0) throw InvalidEntry();
+    for (Index top = 0; top <= left; top += kLanes) {
+      Vec square[kLanes]{};
+      const double* rows[kLanes];
+      FASTMVA_UNROLL
+      for (int r = 0; r < kLanes; ++r) rows[r] = row_at(top - left + r);
+      for (Index k = 0; k < table.columns; ++k) {
+        FASTMVA_UNROLL
+        for (int r = 0; r < kLanes; ++r)
+          square[r] = SquaredEuclidean().add(square[r], splat(rows[r][k]), load(panel + k * kLanes),
+                                             Unweighted());
+      }
+      FASTMVA_UNROLL
+      for (int r = 0; r < kLanes; ++r) {
+        if (!rule_.on_squares) square[r] = sqrt(square[r]);
+        store(row(top + r) + left,
+              select(lane_numbers<IntVec>() == top + r - left, splat(kInfinity), square[r]));
+      }
+      if (top < left) transpose(row(top) + left, stride_, row(left) + top, stride_);
+    }
+  }
+}
+
 Merges SquareMatrix::merge_all(double limit, Team& team) {
   if (rule_.method == Method::kSingle)
     return prim(count_, count_, [&](Index item, Index, Items) { return row(item); });
-  return is_reducible(rule_.method) ? follow_chain(*this, count_, limit, team)
-                                    : join_closest_pairs(*this, count_, {}, limit, team);
+  if (is_reducible(rule_.method)) return follow_chain(*this, count_, limit, team);
+  return count_ <= kHandful ? join_by_whole_scans(limit)
+                            : join_closest_pairs(*this, count_, {}, limit, team);
+}
+
+// The textbook algorithm, on a matrix whose unused rows are infinite.
+Merges SquareMatrix::join_by_whole_scans(double limit) {
+  const Index padded = round_up(count_, kLanes), stride = stride_;
+  double* const values = values_;
+  const auto clear = [&](Index cluster) {
+    for (Index k = 0; k < padded; k += kLanes)
+      store(values + cluster * stride + k, splat(kInfinity));
+  };
+  const auto if_live = [&](Index k, Vec entries) {
+    return select(load(births_ + k) < kInfinity, entries, splat(kInfinity));
+  };
+  for (Index k = count_; k < padded; ++k) clear(k);
+  Merges merges(count_ - 1);
+  for (Index step = 0; step < count_ - 1; ++step) {
+    alignas(64) double leasts[kHandful];  // of each column, from its diagonal square down
+    Vec least = splat(kInfinity);
+    for (Index left = 0; left < padded; left += kLanes) {
+      Vec below = splat(kInfinity);
+      for (Index top = left; top < padded; top += kLanes)
+        below = min(below, least_of_rows<kLanes>(values + top * stride + left, stride));
+      store(leasts + left, if_live(left, below));
+      least = min(least, if_live(left, below));
+    }
+    const double distance = min_of(least);
+    if (!(distance < limit)) return {merges.begin(), merges.begin() + step};
+    const Index a = first_at(distance, padded, [&](Index k) { return load(leasts + k); });
+    const Index b = first_at(distance, padded,
+                             [&](Index k) { return if_live(k, load(values + a * stride + k)); });
+    merges[step] = {a, b, distance};
+    merge(a, b, distance);
+    clear(a);
+  }
+  return merges;
 }
 
 void SquareMatrix::merge(Index a, Index b, double distance) {
   const double* from = row(a);
-  double *to = row(b), *column = values_.data() + b;
+  double *to = row(b), *column = values_ + b;
   const Index count = count_, stride = stride_;
   rule_.with_update(sizes_[a], sizes_[b], distance, [&](auto update) {
     for (Index k = 0; k < count; k += kLanes)
-      store(to + k, update(load(from + k), load(to + k), load(sizes_ + k)));
+      store(to + k,
+            select(load(births_ + k) < kInfinity,
+                   update(load(from + k), load(to + k), load(sizes_ + k)), splat(kInfinity)));
   });
   to[b] = kInfinity;
   sizes_[b] += sizes_[a];
   births_[b] = ++step_;
   retire(a);
-  for (Index k = 0; k < live_count_; ++k) column[live_[k] * stride] = to[live_[k]];
+  const auto write_column = [&](Index length, auto cluster_at) {
+    for (Index first = 0; first < length; first += kLanes) {
+      FASTMVA_UNROLL
+      for (Index k = first; k < first + kLanes; ++k)
+        column[cluster_at(k) * stride] = to[cluster_at(k)];
+    }
+  };
+  count <= kHandful ? write_column(count, [](Index k) { return k; })
+                    : write_column(live_count_, [&](Index k) { return live_[k]; });
 }
 
 }  // namespace fastmva

@@ -13,9 +13,9 @@ class SquareMatrix {
   // Checks the entries.
   SquareMatrix(const Source& source, const std::vector<double>& sizes, const Job& job);
 
-  // A handful of plain entries, or of rows, takes less time to read than a source takes to make.
-  static bool is_handful(const SourceSpec& spec);
-  SquareMatrix(const SourceSpec& handful, const Rule& rule);
+  // Few and plain entries, or rows, are read without a source.
+  static bool is_plain(const SourceSpec& spec);
+  SquareMatrix(const SourceSpec& plain, const Rule& rule);
 
   // By Prim's algorithm, the chain or the closest pairs, as the rule needs.
   Merges merge_all(double limit, Team& team);
@@ -36,11 +36,15 @@ class SquareMatrix {
   bool is_full() const { return false; }
 
  private:
-  static constexpr Index kHandful = 32;
-
+  // Up to this many items, it costs less to work on every entry than to keep track of them.
+  static constexpr Index kHandful = 48;
   SquareMatrix(Index count, const Rule& rule);
   void copy(const double* condensed);
+  void copy_run(const double* from, Index i, Index left, Index right, bool squares,
+                EntryCheck& check);
+  void mirror();
   void measure(const Table& table);
+  Merges join_by_whole_scans(double limit);
   double* row(Index cluster) const { return &values_[cluster * stride_]; }
 
   Neighbour scan(Index cluster, Index first, double born_before) const {
@@ -51,10 +55,12 @@ class SquareMatrix {
 
   const Rule rule_;
   const Index count_, stride_;
-  Buffer<double> values_;
+  const Buffer<double> storage_;
+  double* const values_;
   Index live_count_;
   double step_ = 0;
   std::int16_t live_[kMostItems], places_[kMostItems];  // each undoes the other
+  alignas(64) double handful_[kHandful * (kHandful | 8) + kScanStep];
   alignas(64) double births_[kMostItems + kScanStep], sizes_[kMostItems + kLanes];
 };
 
