@@ -20,14 +20,19 @@ constexpr Index kFewForPrim = 700;
 // Far enough past a height that no rounding on the way can lose a merge at it.
 double past(double height) { return height * (1 + 1e-9) + 0x1p-1000; }
 
+// Some heights were too low to be squared at the scale of the others.
+struct LostHeights : std::exception {};
+
 class Agglomeration {
  public:
-  Agglomeration(const SourceSpec& spec, const LinkageOptions& options, Route route, Team& team)
+  Agglomeration(const SourceSpec& spec, const LinkageOptions& options, Route route, bool may_square,
+                Team& team)
       : spec_(spec),
         options_(options),
         team_(team),
         method_(method_named(options.method)),
-        route_(route) {}
+        route_(route),
+        may_square_(may_square && is_geometric(method_)) {}
 
   Merges run() && {
     SquareMatrix::is_plain(spec_) ? merge_plain() : follow_route();
@@ -46,12 +51,12 @@ class Agglomeration {
  private:
   void merge_plain() {
     Job job = make_job(0, updates_squares());
-    job.merges = SquareMatrix(spec_, job.rule).merge_all(job.limit, team_);
+    job.merges = SquareMatrix(spec_, job.rule).merge_all(job);
     keep(job, 0);
   }
 
   // SciPy's chain updates Ward's distances without squaring them.
-  bool updates_squares() const { return is_geometric(method_) && !follows_scipy(route_); }
+  bool updates_squares() const { return may_square_ && !follows_scipy(route_); }
 
   void follow_route() {
     spec_.metric.in_order = follows_scipy(route_);
@@ -74,19 +79,11 @@ class Agglomeration {
     }
   }
 
-  // Throws if an entry is invalid, or if no scale suits them all.
+  // Throws if an entry is invalid.
   int exponent_for_range() {
     const double largest = check_entries(*source_, team_);
     if (largest == 0) return 1;
-    const int exponent = min(1000, (is_geometric(method_) ? 440 : 890) - std::ilogb(largest));
-    if (!is_geometric(method_)) return exponent;
-    const double least = std::ldexp(1.0, -500 - exponent);
-    for_each_run(*source_, team_, [&](Index, Index from, Index to, const double* row, int) {
-      if (std::any_of(row + from, row + to,
-                      [&](double entry) { return entry > 0 && entry < least; }))
-        throw std::range_error("its largest and smallest distances cannot both be squared");
-    });
-    return exponent;
+    return min(1000, (is_geometric(method_) ? 440 : 890) - std::ilogb(largest));
   }
 
   void span() {
@@ -99,7 +96,7 @@ class Agglomeration {
     const double limit = job.limit;
     if (route_ == Route::kPrim) {
       if (source_->size() <= kFewForPrim)
-        return SquareMatrix(*source_, units_.sizes, job).merge_all(limit, team_);
+        return SquareMatrix(*source_, units_.sizes, job).merge_all(job);
       const bool fits =
           bytes_of_matrix(source_->size()) <= min(job.memory.room(), bytes_of_matrix(kSmall));
       OwnMatrix matrix;
@@ -124,7 +121,7 @@ class Agglomeration {
   }
 
   void merge_by_summaries(bool refuses_ties) {
-    Job job = make_job(0, is_geometric(method_));
+    Job job = make_job(0, may_square_);
     job.refuses_ties = refuses_ties;
     merge_summaries(spec_.table, spec_.metric.weights, units_, job);
     if (refuses_ties) {  // equal heights could stand in another order
@@ -193,7 +190,23 @@ class Agglomeration {
             {}};
   }
 
+  // Only copies may join where squares have lost their digits.
+  void check_lowest(const Merges& merges) {
+    std::vector<std::pair<Index, Index>> pairs;
+    for (const auto [a, b, squared] : merges)
+      if (squared < 0x1p-960) pairs.emplace_back(min(a, b), max(a, b));
+    if (source_->is_on_disk()) std::sort(pairs.begin(), pairs.end());
+    Tile tile;
+    double entry;
+    for (std::size_t k = 0; k < pairs.size(); ++k) {
+      team_.checkpoint(k);
+      source_->read_pairs({&pairs[k].first, 1}, {&pairs[k].second, 1}, &entry, tile);
+      if (entry > 0) throw LostHeights();
+    }
+  }
+
   void keep(Job& job, int exponent) {
+    if (job.rule.on_squares && source_) check_lowest(job.merges);
     for (Merge& merge : job.merges) {
       if (job.rule.on_squares) merge.height = std::sqrt(max(merge.height, 0.0));
       if (exponent) merge.height = std::ldexp(merge.height, -exponent);
@@ -208,6 +221,7 @@ class Agglomeration {
   Team& team_;
   const Method method_;
   const Route route_;
+  const bool may_square_;
   bool are_units_sorted_ = false;
   std::unique_ptr<Source> source_, derived_;
 
@@ -218,7 +232,11 @@ class Agglomeration {
 }  // namespace
 
 Merges agglomerate(const SourceSpec& spec, const LinkageOptions& options, Route route, Team& team) {
-  return Agglomeration(spec, options, route, team).run();
+  try {
+    return Agglomeration(spec, options, route, true, team).run();
+  } catch (const LostHeights&) {
+    return Agglomeration(spec, options, without_squares(route), false, team).run();
+  }
 }
 
 }  // namespace fastmva

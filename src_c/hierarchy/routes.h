@@ -29,6 +29,11 @@ inline bool follows_scipy(Route route) {
   return route == Route::kPrim || route == Route::kChain || route == Route::kSummariesOrChain;
 }
 
+// The route to take instead for Ward, centroid or median, if their squares underflow.
+inline Route without_squares(Route route) {
+  return route == Route::kLevels || route == Route::kSummariesOrChain ? Route::kChain : route;
+}
+
 // More copies of a row than a shortlist is long would leave it a radius of 0.
 inline bool joins_copies_first(Route route) {
   return route == Route::kBoruvkaOnShortlists || route == Route::kSummaries ||

@@ -1,7 +1,6 @@
 """Linkage of a memory-mapped matrix, which is read in passes from its first row to its last."""
 
 import json
-import re
 import subprocess
 import sys
 from functools import cache
@@ -20,6 +19,7 @@ from tests.support.linkage import (
     REDUCIBLE,
     assert_replays,
     assert_same_tree,
+    bytes_needed,
     naive_linkage,
 )
 from tests.support.shapes import TIED, UNTIED, star
@@ -38,15 +38,6 @@ def condensed(shape):
 def expected_tree(shape, method):
     link = naive_linkage if method == "flexible" else scipy_hierarchy.linkage
     return link(condensed(shape), method)
-
-
-@pytest.fixture
-def mapped(tmp_path):
-    def write(matrix):
-        np.save(tmp_path / "matrix.npy", matrix)
-        return np.load(tmp_path / "matrix.npy", mmap_mode="r")
-
-    return write
 
 
 @pytest.mark.kernel
@@ -99,8 +90,7 @@ def test_a_job_that_cannot_fit_says_what_it_needs(method, mapped):
     matrix = mapped(condensed("blobs"))
     with fastmva.config(max_memory=3e6), pytest.raises(MemoryError, match="max_memory") as error:
         fastmva.linkage(matrix, method)
-    needed = int(re.findall(r"needs ([\d,]+) bytes", str(error.value))[0].replace(",", ""))
-    with fastmva.config(max_memory=needed + 10):
+    with fastmva.config(max_memory=bytes_needed(error.value) + 10):
         assert_same_tree(fastmva.linkage(matrix, method), expected_tree("blobs", method))
 
 

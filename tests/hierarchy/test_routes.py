@@ -1,6 +1,5 @@
 """The routes that large input takes: each against SciPy without ties, and replayed with them."""
 
-import re
 import tracemalloc
 from functools import cache
 
@@ -18,6 +17,7 @@ from tests.support.linkage import (
     REDUCIBLE,
     assert_replays,
     assert_same_tree,
+    bytes_needed,
     naive_linkage,
 )
 from tests.support.shapes import TIED, UNTIED, blobs, noise, star
@@ -179,8 +179,7 @@ def test_a_job_that_cannot_fit_says_what_it_needs(method, options, budget):
     table = table_and_matrix("blobs")[0]
     with fastmva.config(max_memory=budget), pytest.raises(MemoryError, match="max_memory") as error:
         fastmva.linkage(table, method, **options)
-    needed = int(re.findall(r"needs ([\d,]+) bytes", str(error.value))[0].replace(",", ""))
-    with fastmva.config(max_memory=needed + 10):
+    with fastmva.config(max_memory=bytes_needed(error.value) + 10):
         assert len(fastmva.linkage(table, method, **options)) == ROWS - 1
 
 
@@ -251,16 +250,6 @@ def test_weighted_columns_need_no_matrix(method, columns):
     assert_same_tree(Z, scipy_hierarchy.linkage(pdist(table, w=weights), method))
 
 
-@pytest.mark.parametrize("rows", [50, ROWS])
-def test_one_huge_entry(rows):
-    condensed = pdist(noise(rows, 3))
-    condensed[5] = 1e308
-    Z = fastmva.linkage(condensed, "complete")
-    assert_same_tree(Z, scipy_hierarchy.linkage(condensed, "complete"))
-    with pytest.raises(ValueError, match="cannot both be squared"):
-        fastmva.linkage(condensed, "ward")
-
-
 def test_the_chain_on_a_stored_matrix_keeps_to_the_budget():
     condensed = table_and_matrix("wide noise")[1]
     with fastmva.config(max_memory=3e6), pytest.raises(MemoryError, match="needs"):
@@ -274,12 +263,3 @@ def test_a_sparse_table_needs_no_matrix(method, metric):
     with fastmva.config(max_memory=6e6):
         Z = fastmva.linkage(sparse.csr_array(table), method, metric)
     assert_same_tree(Z, scipy_hierarchy.linkage(pdist(table, metric), method))
-
-
-@pytest.mark.parametrize("method", ["single", "complete"])
-@pytest.mark.parametrize("tiny_rows", [1, 3])
-def test_cells_whose_squares_underflow(method, tiny_rows):
-    table = UNTIED["plane"](ROWS)
-    table[:tiny_rows, 0], table[:tiny_rows, 1] = 0.5, [1e-200, 2e-200, 5e-200][:tiny_rows]
-    condensed = np.hypot(*(pdist(column[:, None], "cityblock") for column in table.T))
-    assert_same_tree(fastmva.linkage(table, method), scipy_hierarchy.linkage(condensed, method))

@@ -1,5 +1,7 @@
 """Oracles for agglomeration: the textbook algorithm, and a replay that holds under ties."""
 
+import re
+
 import numpy as np
 from scipy.spatial.distance import squareform
 
@@ -25,12 +27,12 @@ def lance_williams(method, nx, ny, nk, beta):
 
 
 class Textbook:
-    """The full matrix of the clusters, updated one merge at a time."""
+    """The full matrix of the clusters, updated one merge at a time, in float64 or wider."""
 
     def __init__(self, condensed, method, beta=-0.25):
         self.method, self.beta = method, beta
         self.power = 2 if method in ON_SQUARES else 1
-        self.matrix = squareform(np.asarray(condensed, float)) ** self.power
+        self.matrix = squareform(condensed.astype(np.result_type(condensed, float))) ** self.power
         np.fill_diagonal(self.matrix, np.inf)
         self.sizes = np.ones(len(self.matrix))
         self.nearest = self.matrix.argmin(axis=1)
@@ -94,3 +96,8 @@ def assert_replays(Z, condensed, method, beta=-0.25):
 def assert_same_tree(Z, expected):
     np.testing.assert_array_equal(Z[:, [0, 1, 3]], expected[:, [0, 1, 3]])
     np.testing.assert_allclose(Z[:, 2], expected[:, 2], rtol=1e-10, atol=0)
+
+
+def bytes_needed(error):
+    """What a MemoryError says that the job needs."""
+    return int(re.findall(r"needs ([\d,]+) bytes", str(error))[0].replace(",", ""))

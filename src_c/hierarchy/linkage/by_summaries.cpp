@@ -3,9 +3,8 @@
 #include "hierarchy/linkage/by_summaries.h"
 
 #include "distance/sieve.h"
-#include "hierarchy/linkage/chain.h"
-#include "hierarchy/linkage/closest_pair.h"
 #include "hierarchy/linkage/live_summaries.h"
+#include "hierarchy/linkage/one_by_one.h"
 #include "hierarchy/linkage/prover.h"
 #include "hierarchy/neighbours/tree_shortlists.h"
 
@@ -159,10 +158,18 @@ void merge_closest(Summaries& summaries, Units& units, Job& job) {
   job.record(join_closest_pairs(live, units.count(), lists, job.limit, job.team), units);
 }
 
+// Shortlists hold squares, so this does without them.
+void merge_unsquared(Summaries& summaries, const Units& units, Job& job) {
+  LiveSummaries live(summaries, job.team, true);
+  job.record(merge_one_by_one(live, units.count(), {}, job), units);
+}
+
 }  // namespace
 
 void merge_summaries(const Table& table, const double* weights, Units units, Job& job) {
   Summaries summaries(table, weights, units, job.rule.method);
+  if (is_geometric(job.rule.method) && !job.rule.on_squares)
+    return merge_unsquared(summaries, units, job);
   is_reducible(job.rule.method) ? merge_reducible(summaries, units, job)
                                 : merge_closest(summaries, units, job);
 }

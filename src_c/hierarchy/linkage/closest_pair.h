@@ -6,6 +6,7 @@
 #pragma once
 
 #include "hierarchy/argmin.h"
+#include "hierarchy/linkage/conga_line.h"
 #include "hierarchy/linkage/tournament.h"
 #include "hierarchy/neighbours/shortlists.h"
 
@@ -25,9 +26,16 @@ inline Neighbour nearest_after(const Source& source, Index unit, const double* f
   return near;
 }
 
+// Ordinary data take a few turns of the queue for each cluster, and hubs up to half of the
+// clusters.
+constexpr Index kCrowdedTurns = 24;
+
+// What becomes of a queue that grows crowded.
+enum class IfCrowded { kGoOn, kStop, kLayLines };
+
 // `shortlists` are exact, or empty. `Clusters` offers `merge` and `is_full`, as for the chain, and
 //   Neighbour nearest_older(Index)   of two clusters that never merged, one at least sees the other
-template <class Clusters>
+template <IfCrowded kIfCrowded = IfCrowded::kLayLines, class Clusters>
 Merges join_closest_pairs(Clusters& clusters, Index count, const Shortlists& shortlists,
                           double limit, Team& team) {
   struct State {
@@ -54,8 +62,12 @@ Merges join_closest_pairs(Clusters& clusters, Index count, const Shortlists& sho
   };
 
   Tournament bounds(count, [&](Index cluster) { return renew(cluster, -1); });
-  for (Index turns = 1; bounds.least().distance < limit && !clusters.is_full(); ++turns) {
-    if (turns % 64 == 0) team.checkpoint();
+  Index turns = 0;
+  const auto is_crowded = [&] {
+    return kIfCrowded != IfCrowded::kGoOn && turns > kCrowdedTurns * count;
+  };
+  while (bounds.least().distance < limit && !clusters.is_full() && !is_crowded()) {
+    if (++turns % 64 == 0) team.checkpoint();
     auto [bound, cluster] = bounds.least();
     const Index partner = states[cluster].partner;
     if (partner != kNone && states[partner].changed_at <= states[cluster].bound_as_of) {
@@ -68,6 +80,8 @@ Merges join_closest_pairs(Clusters& clusters, Index count, const Shortlists& sho
     bounds.set(cluster, renew(cluster, bound));
   }
   merges.resize(step);
+  if constexpr (kIfCrowded == IfCrowded::kLayLines)
+    if (is_crowded()) CongaLines(clusters, count, team).extend(merges, limit);
   return merges;
 }
 

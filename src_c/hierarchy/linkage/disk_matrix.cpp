@@ -12,7 +12,7 @@ constexpr double kUsualShare = 1.0 / 12, kMostShare = 1.0 / 3, kLeastShare = 1.0
 // A merge may move this many rows to a new layout.
 constexpr Index kRowsInTransit = 2;
 
-// Has the interface of closest_pair.h.
+// Has the interfaces of closest_pair.h and conga_line.h.
 class DiskMatrix {
  public:
   DiskMatrix(const Source& source, const Shortlists& shortlists, const Units& units, Job& job)
@@ -26,8 +26,15 @@ class DiskMatrix {
     have_rows(cluster, cluster);
     return latest_[cluster] = live_.nearest_older(cluster);
   }
+  // Lines cannot be foreseen, so they look up columns.
+  Neighbour nearest_outside(Index cluster, Items others) {
+    if (!std::exchange(lays_lines_, true)) live_.keep_unmerged_rows({nullptr, 0});
+    is_full_ = live_.is_full();
+    return live_.nearest_outside(cluster, others);
+  }
+  double distance(Index a, Index b) { return live_.distance(a, b); }
   void merge(Index a, Index b, double distance) {
-    have_rows(a, b);
+    if (!lays_lines_) have_rows(a, b);
     live_.merge(a, b, distance);
     ++merges_since_pass_;
   }
@@ -107,7 +114,7 @@ class DiskMatrix {
   std::vector<Neighbour> latest_;  // what each cluster's row last gave; at first its radius
   std::vector<Turn> turns_;
   Index batch_ = 0, merges_since_pass_ = 0;
-  bool is_full_ = false;
+  bool is_full_ = false, lays_lines_ = false;
 };
 
 }  // namespace

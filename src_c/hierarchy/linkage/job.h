@@ -50,11 +50,9 @@ struct Job {
 
   // Takes the largest entry, once they have all been checked.
   void admit(double largest) const {
-    if (rule.method == Method::kSingle) return;
-    const bool squares_later = rule.method == Method::kWard && !rule.on_squares;
-    const double highest = squares_later ? 0x1p450 : 0x1p900;
-    const double lowest = !is_geometric(rule.method) ? 0 : squares_later ? 0x1p-200 : 0x1p-400;
-    if (!is_rescaled && (largest > highest || largest < lowest)) throw NeedsRescaling();
+    const bool takes_roots = is_geometric(rule.method) && !rule.on_squares;
+    if (is_rescaled || takes_roots || rule.method == Method::kSingle) return;
+    if (largest > 0x1p900 || (rule.on_squares && largest < 0x1p-400)) throw NeedsRescaling();
   }
 
   // For a stage on `count` of the `total` units, whose next run does this share of what is left.

@@ -106,7 +106,7 @@ void ListedClusters::merge_lists(const Merge& merge, int worker) {
   double radius, joint[2 * kLength];
   job_.rule.with_update(
       clusters_[merge.a].size, clusters_[merge.b].size, merge.height, [&](auto update) {
-        radius = update(radii[0], radii[1], smallest_size_);
+        radius = update(splat(radii[0]), splat(radii[1]), splat(smallest_size_))[0];
         for (int k = 0; k < count; k += kLanes)
           store(joint + k, update(load(distances[0] + k), load(distances[1] + k), load(sizes + k)));
       });

@@ -55,6 +55,11 @@ Neighbour LiveMatrix::nearest(Index cluster) {
   if (births_[cluster] == step_ && step_ > 0 && nearest_to_newest_.item != kNone &&
       is_live(nearest_to_newest_.item))
     return nearest_to_newest_;
+  return renew_row(cluster);
+}
+
+// Returns the nearest cluster in it.
+Neighbour LiveMatrix::renew_row(Index cluster) {
   const Update update = begin_update(cluster);
   const Neighbour near =
       scan(update.values, kInfinity, cycles(update),
@@ -76,6 +81,23 @@ Neighbour LiveMatrix::nearest_older(Index cluster) {
     return near;
   }
   return nearest_after(source_, cluster, floors_.data(), tiles_[0]);
+}
+
+Neighbour LiveMatrix::nearest_outside(Index cluster, Items others) {
+  renew_row(cluster);
+  for (const Index other : others) slot_births_[slot(other)] = kInfinity;
+  const Neighbour near =
+      scan(rows_[cluster].values, kInfinity, width() / 8.0, [](Index, Index, Tile&) {});
+  for (const Index other : others) slot_births_[slot(other)] = births_[other];
+  set_aside(cluster);
+  return near;
+}
+
+double LiveMatrix::distance(Index a, Index b) {
+  if (births_[a] != births_[b]) return births_[a] > births_[b] ? entry(a, b) : entry(b, a);
+  double given;
+  source_.read_pairs({&a, 1}, {&b, 1}, &given, tiles_[0]);
+  return given;
 }
 
 void LiveMatrix::merge(Index a, Index b, double distance) {

@@ -19,9 +19,11 @@ class LiveMatrix {
              double* spare = nullptr, Index spare_size = 0);
   ~LiveMatrix() { job_.memory.give_back(bytes_); }
 
-  // The interfaces of chain.h and closest_pair.h. The lowest index wins a tie.
+  // The interfaces of chain.h, closest_pair.h and conga_line.h. The lowest index wins a tie.
   Neighbour nearest(Index cluster);
   Neighbour nearest_older(Index cluster);
+  Neighbour nearest_outside(Index cluster, Items others);
+  double distance(Index a, Index b);
   void merge(Index a, Index b, double distance);
   void retire(Index cluster);
   void set_aside(Index cluster);
@@ -39,8 +41,8 @@ class LiveMatrix {
   // How many unmerged clusters could have rows within the allowance.
   Index rows_to_spare() const;
   bool has_row(Index cluster) const { return rows_[cluster].values; }
-  double entry(Index cluster, Index unmerged) const {
-    return rows_[cluster].values[slot(unmerged, rows_[cluster].layout)];
+  double entry(Index cluster, Index older) const {
+    return rows_[cluster].values[slot(older, rows_[cluster].layout)];
   }
 
  private:
@@ -69,6 +71,7 @@ class LiveMatrix {
   template <class Visit>
   void for_each_younger(Index step, Index first, Index last, Visit visit) const;
 
+  Neighbour renew_row(Index cluster);
   template <class Prepare>
   Neighbour scan(const double* row, double born_before, double cycles, Prepare prepare);
   double cycles(const Update& update) const;

@@ -9,9 +9,10 @@ constexpr Index kBlock = 512;
 
 }  // namespace
 
-LiveSummaries::LiveSummaries(Summaries& summaries, Team& team)
+LiveSummaries::LiveSummaries(Summaries& summaries, Team& team, bool takes_roots)
     : summaries_(summaries),
       team_(team),
+      takes_roots_(takes_roots),
       products_(summaries.points(), summaries.points(), team),
       slots_(index_range(0, summaries.count())),
       clusters_(slots_),
@@ -50,15 +51,28 @@ Neighbour LiveSummaries::scan(Index cluster, double born_by) {
                          return load(&bounds_[k]);
                        }).item;
   if (lowest == kNone) return {kInfinity, kNone};
-  Neighbour near{summaries_.distance(cluster, clusters_[lowest]), clusters_[lowest]};
+  Neighbour near{kInfinity, kNone};
+  double within = kInfinity;  // what a bound must be below
+  const auto measure = [&](Index slot) {
+    const double found = distance(cluster, clusters_[slot]);
+    if (!(found < near.distance)) return;
+    near = {found, clusters_[slot]};
+    within = takes_roots_ ? found * found + 0x1p-1000 : found;
+  };
+  measure(lowest);
   bounds_[lowest] = kInfinity;
   for (Index block = 0; block < Index(block_bounds_.size()); ++block)
-    for (Index k = block * kBlock; k < end_of(block) && block_bounds_[block] < near.distance;
-         k += kLanes)
-      for_each_bit(lanes_below(load(&bounds_[k]), splat(near.distance)), [&](int lane) {
-        const double distance = summaries_.distance(cluster, clusters_[k + lane]);
-        if (distance < near.distance) near = {distance, clusters_[k + lane]};
-      });
+    for (Index k = block * kBlock; k < end_of(block) && block_bounds_[block] < within; k += kLanes)
+      for_each_bit(lanes_below(load(&bounds_[k]), splat(within)),
+                   [&](int lane) { measure(k + lane); });
+  return near;
+}
+
+Neighbour LiveSummaries::nearest_outside(Index cluster, Items others) {
+  std::vector<double> births;
+  for (const Index other : others) births.push_back(std::exchange(births_[slots_[other]], kNaN));
+  const Neighbour near = nearest(cluster);
+  for (Index k = 0; k < others.size(); ++k) births_[slots_[others[k]]] = births[k];
   return near;
 }
 

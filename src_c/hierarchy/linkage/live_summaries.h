@@ -5,13 +5,18 @@
 
 namespace fastmva {
 
-// Has the interfaces of chain.h and closest_pair.h.
+// Has the interfaces of chain.h, closest_pair.h and conga_line.h.
 class LiveSummaries {
  public:
-  LiveSummaries(Summaries& summaries, Team& team);
+  // With `takes_roots`, distances are the square roots of the summaries' own.
+  LiveSummaries(Summaries& summaries, Team& team, bool takes_roots = false);
 
   Neighbour nearest(Index cluster) { return scan(cluster, kInfinity); }
   Neighbour nearest_older(Index cluster) { return scan(cluster, births_[slots_[cluster]]); }
+  Neighbour nearest_outside(Index cluster, Items others);
+  double distance(Index a, Index b) const {
+    return takes_roots_ ? summaries_.root_distance(a, b) : summaries_.distance(a, b);
+  }
   void merge(Index a, Index b, double distance);
   void retire(Index cluster);
   void set_aside(Index) {}
@@ -22,6 +27,7 @@ class LiveSummaries {
 
   Summaries& summaries_;
   Team& team_;
+  const bool takes_roots_;
   InnerProducts<float> products_;
   double step_ = 0;
   std::vector<Index> slots_;

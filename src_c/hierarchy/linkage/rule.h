@@ -31,45 +31,62 @@ inline bool is_geometric(Method method) {
   return method == Method::kWard || method == Method::kCentroid || method == Method::kMedian;
 }
 
+// The root of a x^2 + b y^2 - c z^2, where z is the least. The squares are taken at a scale that
+// keeps them in range, which as a power of two changes no digit.
+FASTMVA_INLINE Vec root_of_squares(Vec a, Vec x, Vec b, Vec y, Vec c, double z) {
+  constexpr std::int64_t kExponent = 0x7ff0'0000'0000'0000, kOne = 0x3ff0'0000'0000'0000;
+  const Vec larger = min(max(max(x, y), splat(0x1p-1000)), splat(0x1p1000));
+  const IntVec unit = bit_cast<IntVec>(larger) & kExponent;
+  const Vec scale = bit_cast<Vec>(2 * kOne - unit), sx = x * scale, sy = y * scale, sz = z * scale;
+  return sqrt(a * sx * sx + b * sy * sy - c * sz * sz) * bit_cast<Vec>(unit);
+}
+
 struct Rule {
   Method method;
   double beta;
   bool on_squares;  // the entries are squared distances
 
   // Calls `use` with the update for joining x and y, of sizes nx and ny, at dxy. That is a function
-  // (dx, dy, nk), of scalars or of vectors, for another cluster of size nk at dx and dy from them.
+  // (dx, dy, nk) of vectors, for another cluster of size nk at dx and dy from them.
   //
   // Average, weighted and unsquared Ward keep SciPy's order of operations: ties depend on it.
   template <class Use>
   FASTMVA_INLINE void with_update(double nx, double ny, double dxy, Use use) const {
-    const auto linear = [&](double x_share, double y_share, double shift) {
-      use([=](auto dx, auto dy, auto) { return x_share * dx + y_share * dy + shift; });
+    const auto linear = [&](double x_share, double y_share, double xy_share) {
+      use([=](Vec dx, Vec dy, Vec) { return x_share * dx + y_share * dy + xy_share * dxy; });
+    };
+    const auto between_centres = [&](double x_share, double y_share) {
+      if (on_squares) return linear(x_share, y_share, -x_share * y_share);
+      use([=](Vec dx, Vec dy, Vec) {
+        return root_of_squares(splat(x_share), dx, splat(y_share), dy, splat(x_share * y_share),
+                               dxy);
+      });
     };
     const double n = nx + ny;
     switch (method) {
       case Method::kSingle:
-        return use([](auto dx, auto dy, auto) { return min(dx, dy); });
+        return use([](Vec dx, Vec dy, Vec) { return min(dx, dy); });
       case Method::kComplete:
-        return use([](auto dx, auto dy, auto) { return max(dx, dy); });
+        return use([](Vec dx, Vec dy, Vec) { return max(dx, dy); });
       case Method::kAverage:
-        return use([=](auto dx, auto dy, auto) { return (nx * dx + ny * dy) / n; });
+        return use([=](Vec dx, Vec dy, Vec) { return (nx * dx + ny * dy) / n; });
       case Method::kWeighted:
-        return use([](auto dx, auto dy, auto) { return 0.5 * (dx + dy); });
+        return use([](Vec dx, Vec dy, Vec) { return 0.5 * (dx + dy); });
       case Method::kWard:
         if (on_squares)
-          return use([=](auto dx, auto dy, auto nk) {
+          return use([=](Vec dx, Vec dy, Vec nk) {
             return ((nk + nx) * dx + (nk + ny) * dy - nk * dxy) / (n + nk);
           });
-        return use([=](auto dx, auto dy, auto nk) {
-          const auto t = 1.0 / (n + nk);
-          return sqrt((nk + nx) * t * dx * dx + (nk + ny) * t * dy * dy - nk * t * dxy * dxy);
+        return use([=](Vec dx, Vec dy, Vec nk) {
+          const Vec t = 1.0 / (n + nk);
+          return root_of_squares((nk + nx) * t, dx, (nk + ny) * t, dy, nk * t, dxy);
         });
       case Method::kCentroid:
-        return linear(nx / n, ny / n, -(nx / n) * (ny / n) * dxy);
+        return between_centres(nx / n, ny / n);
       case Method::kMedian:
-        return linear(0.5, 0.5, -0.25 * dxy);
+        return between_centres(0.5, 0.5);
       case Method::kFlexible:
-        return linear((1 - beta) / 2, (1 - beta) / 2, beta * dxy);
+        return linear((1 - beta) / 2, (1 - beta) / 2, beta);
     }
   }
 };

@@ -1,11 +1,10 @@
 #include "hierarchy/linkage/singly.h"
 
-#include "hierarchy/linkage/chain.h"
-#include "hierarchy/linkage/closest_pair.h"
 #include "hierarchy/linkage/disk_matrix.h"
 #include "hierarchy/linkage/fold.h"
 #include "hierarchy/linkage/listed_centres.h"
 #include "hierarchy/linkage/live_matrix.h"
+#include "hierarchy/linkage/one_by_one.h"
 #include "hierarchy/linkage/own_matrix.h"
 #include "hierarchy/linkage/square_matrix.h"
 
@@ -44,7 +43,7 @@ class Singly {
     }
     if (!lists_.count()) job_.admit(check_entries(*source_, job_.team));
     LiveMatrix live(*source_, units_.sizes, job_, kInfinity, matrix_.spare(), matrix_.spare_size());
-    merge_all(live);
+    job_.record(merge_one_by_one(live, units_.count(), lists_, job_), units_);
   }
 
  private:
@@ -54,8 +53,7 @@ class Singly {
   }
 
   void merge_in_square() {
-    job_.record(SquareMatrix(*source_, units_.sizes, job_).merge_all(job_.limit, job_.team),
-                units_);
+    job_.record(SquareMatrix(*source_, units_.sizes, job_).merge_all(job_), units_);
   }
 
   void merge_in_passes() {
@@ -65,20 +63,13 @@ class Singly {
     job_.record(std::move(outcome.merges), units_);
   }
 
-  void merge_all(LiveMatrix& clusters) {
-    const Index count = units_.count();
-    job_.record(is_reducible(job_.rule.method)
-                    ? follow_chain(clusters, count, job_.limit, job_.team)
-                    : join_closest_pairs(clusters, count, lists_, job_.limit, job_.team),
-                units_);
-  }
-
   // Keeps what the shortlists give, and folds the matrix, if they give enough.
   bool merge_listed_centres() {
-    if (!is_geometric(job_.rule.method) || source_->is_computed()) return false;
+    if (!job_.rule.on_squares || source_->is_computed()) return false;
     const Index count = units_.count();
     ListedCentres centres(*source_, lists_, units_, job_);
-    Merges merges = join_closest_pairs(centres, count, lists_, job_.limit, job_.team);
+    Merges merges =
+        join_closest_pairs<IfCrowded::kStop>(centres, count, lists_, job_.limit, job_.team);
     if (count - merges.size() > kWorthFolding * count) return false;
     job_.record(std::move(merges), units_);
     const Groups groups = centres.groups();

@@ -3,8 +3,7 @@
 #include <numeric>
 
 #include "distance/real_metrics.h"
-#include "hierarchy/linkage/chain.h"
-#include "hierarchy/linkage/closest_pair.h"
+#include "hierarchy/linkage/one_by_one.h"
 #include "hierarchy/spanning/prim.h"
 
 namespace fastmva {
@@ -137,12 +136,11 @@ void SquareMatrix::measure(const Table& table) {
   }
 }
 
-Merges SquareMatrix::merge_all(double limit, Team& team) {
+Merges SquareMatrix::merge_all(Job& job) {
   if (rule_.method == Method::kSingle)
     return prim(count_, count_, [&](Index item, Index, Items) { return row(item); });
-  if (is_reducible(rule_.method)) return follow_chain(*this, count_, limit, team);
-  return count_ <= kHandful ? join_by_whole_scans(limit)
-                            : join_closest_pairs(*this, count_, {}, limit, team);
+  if (count_ <= kHandful && !is_reducible(rule_.method)) return join_by_whole_scans(job.limit);
+  return merge_one_by_one<IfCrowded::kGoOn>(*this, count_, {}, job);
 }
 
 // The textbook algorithm, on a matrix whose unused rows are infinite.

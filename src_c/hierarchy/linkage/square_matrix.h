@@ -18,7 +18,7 @@ class SquareMatrix {
   SquareMatrix(const SourceSpec& plain, const Rule& rule);
 
   // By Prim's algorithm, the chain or the closest pairs, as the rule needs.
-  Merges merge_all(double limit, Team& team);
+  Merges merge_all(Job& job);
 
   // The interfaces of chain.h and closest_pair.h. The lowest index wins a tie.
   Neighbour nearest(Index cluster) const { return scan(cluster, 0, kInfinity); }

@@ -50,6 +50,17 @@ double Summaries::distance(Index a, Index b) const {
   return weigh(for_each_gap(a, b, [](Index, Vec) {}), traits_[a], traits_[b]);
 }
 
+double Summaries::root_distance(Index a, Index b) const {
+  if (const double squared = distance(a, b); squared > 0x1p-900) return std::sqrt(squared);
+  constexpr double kLens = 0x1p600;
+  Vec squares{};
+  for_each_gap(a, b, [&](Index k, Vec gap) {
+    const Vec magnified = gap * load(&factors_[k]) * kLens;
+    squares = multiply_add(magnified, magnified, squares);
+  });
+  return std::sqrt(weigh(sum_of(squares), traits_[a], traits_[b])) / kLens;
+}
+
 void Summaries::merge(Index a, Index b, double) {
   const double share = method_ == Method::kMedian ? 0.5 : sizes_[a] / (sizes_[a] + sizes_[b]);
   // The side with an offset keeps it, so only a merge of two rows takes a new one.

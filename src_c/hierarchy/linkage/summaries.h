@@ -27,6 +27,7 @@ class Summaries {
 
   double distance(Index a, Index b) const;
   double distance(Index a, Index b, Tile&) const { return distance(a, b); }
+  double root_distance(Index a, Index b) const;  // right even where its square underflows
   double cycles() const { return 50 + columns(); }
   void merge(Index a, Index b, double distance);  // into b
   void keep(Items clusters);                      // in this order
