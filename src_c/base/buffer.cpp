@@ -16,6 +16,13 @@ constexpr std::size_t kCacheLine = 64;
 [[maybe_unused]] constexpr std::size_t kLargeBlock = 12 << 20;
 }  // namespace
 
+std::vector<Index> spread_sample(Index count, Index stride) {
+  std::vector<Index> sample;
+  for (Index first = 0; first + stride <= count; first += stride)
+    sample.push_back(first + (first * 2654435761 >> 16) % stride);
+  return sample;
+}
+
 std::vector<Index> index_range(Index first, Index last) {
   std::vector<Index> indices(last - first);
   std::iota(indices.begin(), indices.end(), first);

@@ -34,6 +34,9 @@ class Span {
 // first, first + 1, ..., last - 1.
 std::vector<Index> index_range(Index first, Index last);
 
+// One of each whole run of `stride` among 0, ..., count - 1, in step with no cycle.
+std::vector<Index> spread_sample(Index count, Index stride);
+
 // Aligned to a cache line. A large block gets huge pages, and costs nothing until it is written.
 void* allocate(std::size_t bytes);
 void deallocate(void* block, std::size_t bytes);

@@ -25,6 +25,10 @@ struct Points {
   Points(const Table& table) : Points(table, nullptr, table.rows, nullptr) {}
   Points(const Table& table, const Point* chosen, Index count, const double* factors)
       : table(table), chosen(chosen), count(count), factors(factors) {}
+  // Other points within the same hull.
+  Points with(const std::vector<Point>& others) const {
+    return {table, others.data(), static_cast<Index>(others.size()), factors};
+  }
   Point operator[](Index i) const { return chosen ? chosen[i] : Point{table.row(i), nullptr}; }
 };
 

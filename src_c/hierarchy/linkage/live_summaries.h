@@ -1,7 +1,9 @@
 // Nearest neighbours among summaries, one scan at a time: float32 screens and float64 decides.
 #pragma once
 
-#include "hierarchy/linkage/summaries.h"
+#include <optional>
+
+#include "hierarchy/linkage/balls.h"
 
 namespace fastmva {
 
@@ -23,17 +25,43 @@ class LiveSummaries {
   bool is_full() const { return false; }
 
  private:
+  // Slots [first, last).
+  struct Run {
+    Index first, last;
+  };
+  struct Search {
+    Index cluster;
+    double born_by;
+    float norm;
+    Neighbour near{kInfinity, kNone};
+    double within = kInfinity;  // what a bound must be below
+  };
+
   Neighbour scan(Index cluster, double born_by);
+  void add_blocks(Run run);
+  void scan_blocks(Search& search);
+  void measure(Search& search, Index slot);
+  void lay_out();
+  void put(Index cluster, Index slot, double birth);
+  void vacate(Index slot);
 
   Summaries& summaries_;
   Team& team_;
   const bool takes_roots_;
-  InnerProducts<float> products_;
+  Index live_, laid_out_ = 0;  // clusters
   double step_ = 0;
-  std::vector<Index> slots_;
-  // By slot. The last cluster fills each gap, and an empty slot was born at NaN.
+  std::vector<Index> slots_;  // by cluster
+
+  std::optional<Balls> balls_;  // if there are several
+  std::vector<Run> runs_;       // by ball; its last cluster fills each gap
+  double credit_;               // of slots, which balls earn by sparing them
+  std::optional<InnerProducts<float>> products_;
+  // By slot. An empty one was born at NaN.
   std::vector<Index> clusters_;
+  std::vector<std::int32_t> owners_;  // balls
   std::vector<double> births_, traits_, bounds_;
+
+  std::vector<Run> blocks_;  // to be scanned
   std::vector<double> block_bounds_;
   std::vector<float> query_;
 };

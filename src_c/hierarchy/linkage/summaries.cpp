@@ -33,8 +33,7 @@ Summaries::Summaries(const Table& table, const double* weights, const Units& uni
 
 // Calls use(column, vector) along the difference of two centres, and returns their S.
 template <class Use>
-FASTMVA_INLINE double Summaries::for_each_gap(Index a, Index b, Use use) const {
-  const Point x = centres_[a], y = centres_[b];
+FASTMVA_INLINE double Summaries::for_each_gap(Point x, Point y, Use use) const {
   Vec squares{};
   for (Index k = 0; k < columns(); k += kLanes) {
     const auto at = [&](const double* row) { return load_first(row + k, columns() - k); };
@@ -46,15 +45,19 @@ FASTMVA_INLINE double Summaries::for_each_gap(Index a, Index b, Use use) const {
   return sum_of(squares);
 }
 
+double Summaries::squared_gap(Point x, Point y) const {
+  return for_each_gap(x, y, [](Index, Vec) {});
+}
+
 double Summaries::distance(Index a, Index b) const {
-  return weigh(for_each_gap(a, b, [](Index, Vec) {}), traits_[a], traits_[b]);
+  return weigh(squared_gap(centres_[a], centres_[b]), traits_[a], traits_[b]);
 }
 
 double Summaries::root_distance(Index a, Index b) const {
   if (const double squared = distance(a, b); squared > 0x1p-900) return std::sqrt(squared);
   constexpr double kLens = 0x1p600;
   Vec squares{};
-  for_each_gap(a, b, [&](Index k, Vec gap) {
+  for_each_gap(centres_[a], centres_[b], [&](Index k, Vec gap) {
     const Vec magnified = gap * load(&factors_[k]) * kLens;
     squares = multiply_add(magnified, magnified, squares);
   });
@@ -70,7 +73,7 @@ void Summaries::merge(Index a, Index b, double) {
   double* offset = old == no_offset_.data() ? &offsets_[offsets_used_++ * columns()]
                                             : &offsets_[old - offsets_.data()];
   const double pull = keeps_a ? 1 - share : share;
-  const double squared = for_each_gap(other, kept, [&](Index k, Vec gap) {
+  const double squared = for_each_gap(centres_[other], centres_[kept], [&](Index k, Vec gap) {
     store_first(offset + k, columns() - k, load_first(old + k, columns() - k) + pull * gap);
   });
   centres_[b] = {centres_[kept].row, offset};

@@ -25,6 +25,7 @@ class Summaries {
   Points points() const { return {table_, centres_.data(), count(), factors_.data()}; }
   const std::vector<double>& sizes() const { return sizes_; }
 
+  double squared_gap(Point x, Point y) const;
   double distance(Index a, Index b) const;
   double distance(Index a, Index b, Tile&) const { return distance(a, b); }
   double root_distance(Index a, Index b) const;  // right even where its square underflows
@@ -49,7 +50,7 @@ class Summaries {
 
  private:
   template <class Use>
-  double for_each_gap(Index a, Index b, Use use) const;
+  double for_each_gap(Point x, Point y, Use use) const;
 
   Table table_;
   Method method_;

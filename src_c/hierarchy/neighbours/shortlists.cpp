@@ -12,10 +12,7 @@ constexpr Index kBlock = Tile::kMaxRows, kNarrowest = 256;
 // third nearest in a sample of 1 in 24 has some 70 units within it, and seldom fewer than 16.
 std::vector<double> guess_radii(const Source& source, double limit, Team& team) {
   constexpr Index kStride = 24, kRank = 3;
-  std::vector<Index> sample;
-  for (Index first = 0; first + kStride <= source.size(); first += kStride)
-    sample.push_back(first + (first * 2654435761 >> 16) % kStride);  // in step with no cycle
-
+  const std::vector<Index> sample = spread_sample(source.size(), kStride);
   std::vector<double> radii(source.size());
   PerWorker<Tile> tiles(team);
   const Index width = min<Index>(source.width(), 1024);

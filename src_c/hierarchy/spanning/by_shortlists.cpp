@@ -1,5 +1,5 @@
-// Borůvka's rounds run on the shortlists for as long as those prove edges. Few components are then
-// left, and one more sweep finds the shortest edge between each two.
+// Borůvka's rounds run on the shortlists for as long as those, and a few whole rows, prove edges.
+// Few components are then left, and one more sweep finds the shortest edge between each two.
 #include <tuple>
 
 #include "hierarchy/neighbours/shortlists.h"
@@ -13,6 +13,9 @@ namespace fastmva {
 namespace {
 
 using Labels = LargeVector<std::int32_t>;
+
+// Rows for one item in so many cost about a third of a sweep.
+constexpr Index kItemsPerRow = 32;
 
 // Returns each item's final bound on the distance to another component.
 std::vector<Neighbour> grow_proven(Forest& forest, const Shortlists& shortlists, Team& team) {
@@ -34,6 +37,44 @@ std::vector<Neighbour> grow_proven(Forest& forest, const Shortlists& shortlists,
     });
   } while (forest.components() > 1 && forest.grow(nearest));
   return nearest;
+}
+
+// The items whose bounds keep their components from taking an edge. One component need not take
+// any, so the one with most of them is left out.
+std::vector<Index> doubters(const Forest& forest, Span<Neighbour> nearest, double limit) {
+  const Labels& labels = forest.labels();
+  std::vector<double> shortest(forest.components(), limit);
+  for (Index i = 0; i < nearest.size(); ++i)
+    if (nearest[i].item != kNone)
+      shortest[labels[i]] = min(shortest[labels[i]], nearest[i].distance);
+  std::vector<Index> items, counts(forest.components());
+  for (Index i = 0; i < nearest.size(); ++i)
+    if (nearest[i].distance < shortest[labels[i]]) items.push_back(i), ++counts[labels[i]];
+  const Index spared = std::max_element(counts.begin(), counts.end()) - counts.begin();
+  const auto is_spared = [&](Index i) { return labels[i] == spared; };
+  items.erase(std::remove_if(items.begin(), items.end(), is_spared), items.end());
+  return items;
+}
+
+// From here on these items' lists speak only of other components.
+void list_outsiders(Items items, const Source& source, const Forest& forest, double limit,
+                    Shortlists& shortlists, Team& team) {
+  const Labels& labels = forest.labels();
+  const std::vector<Index> all = index_range(0, source.size());
+  PerWorker<Tile> tiles(team);
+  PerWorker<Buffer<double>> rows(team, source.size());
+  team.run(items.size(), items.size() * source.size() * source.cycles_in_row(),
+           [&](Index k, int worker) {
+             const Index i = items[k];
+             double* row = rows[worker].data();
+             source.read_row(i, all, row, tiles[worker]);
+             Shortlist& list = shortlists.lists[i];
+             list.clear(limit);
+             for (const Index j : all)
+               if (row[j] < list.last() && labels[j] != labels[i])
+                 list.insert(row[j], {static_cast<std::int32_t>(j), 1});
+             shortlists.radii[i] = list.last();
+           });
 }
 
 // Kruskal's (1956) algorithm. The order is total, so it may run on parts of the edges first.
@@ -138,7 +179,14 @@ Merges span_by_shortlists(Source& source, double limit, Team& team) {
   Shortlists shortlists = sweep(source, limit, team);
   make_exact(shortlists, source, team);
   Forest forest(source.size());
-  const std::vector<Neighbour> nearest = grow_proven(forest, shortlists, team);
+  std::vector<Neighbour> nearest = grow_proven(forest, shortlists, team);
+  for (Index rows = source.is_on_disk() ? 0 : source.size() / kItemsPerRow;
+       forest.components() > 1;) {
+    const std::vector<Index> items = doubters(forest, nearest, limit);
+    if (items.empty() || (rows -= items.size()) < 0) break;
+    list_outsiders(items, source, forest, limit, shortlists, team);
+    nearest = grow_proven(forest, shortlists, team);
+  }
   if (forest.components() == 1) return std::move(forest.edges());
 
   std::vector<Index> open;
