@@ -51,6 +51,7 @@ class Agglomeration {
  private:
   void merge_plain() {
     Job job = make_job(0, updates_squares());
+    job.rule.may_overflow = false;
     job.merges = SquareMatrix(spec_, job.rule).merge_all(job);
     keep(job, 0);
   }
@@ -146,7 +147,7 @@ class Agglomeration {
   }
 
   // Empty unless there is a quicker way to them than a sweep of the entries that the job works on.
-  Shortlists first_lists(const Job& job) {
+  Shortlists first_lists(Job& job) {
     Shortlists lists;
     if (job.rule.on_squares) {
       job.team.set_progress(0, 0.3);

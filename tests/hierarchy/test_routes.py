@@ -20,7 +20,7 @@ from tests.support.linkage import (
     bytes_needed,
     naive_linkage,
 )
-from tests.support.shapes import TIED, UNTIED, blobs, noise, star
+from tests.support.shapes import TIED, UNTIED, blobs, noise, rng, star
 
 pytestmark = pytest.mark.kernel
 
@@ -72,6 +72,21 @@ def test_folds_of_centres(method, is_tight):
     tight = noise(200, 3).repeat(8, axis=0) + 1e-8 * noise(1600, 3)
     condensed = fastmva.pdist(tight if is_tight else UNTIED["plane"](7000))
     assert_same_tree(fastmva.linkage(condensed, method), scipy_hierarchy.linkage(condensed, method))
+
+
+@pytest.mark.parametrize("method", ["centroid", "median"])
+def test_centres_that_are_grouped_anew_as_they_dwindle(method):
+    table = blobs(5000, 4) * rng().lognormal(sigma=0.5, size=(5000, 1))
+    assert_same_tree(fastmva.linkage(table, method), scipy_hierarchy.linkage(table, method))
+
+
+def test_single_linkage_through_a_gap_that_no_shortlist_spans():
+    """A clump fills its members' lists with each other, so its rows must be read."""
+    table = UNTIED["plane"](ROWS)
+    table[::100] = [0.5, 1.1] + 1e-3 * noise(ROWS // 100, 2)
+    expected = scipy_hierarchy.linkage(table)
+    for data in pdist(table), np.pad(table, [(0, 0), (0, 20)]):
+        assert_same_tree(fastmva.linkage(data), expected)
 
 
 @pytest.mark.parametrize("method", REDUCIBLE)

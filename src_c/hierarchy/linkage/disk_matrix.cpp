@@ -119,9 +119,8 @@ class DiskMatrix {
 
 }  // namespace
 
-Outcome merge_from_disk(Source& source, const Units& units, Job& job) {
-  const Shortlists lists = sweep(source, job.limit, job.team);
-  job.admit(lists.largest);
+Outcome merge_from_disk(const Source& source, const Shortlists& lists, const Units& units,
+                        Job& job) {
   DiskMatrix matrix(source, lists, units, job);
   Outcome outcome{join_closest_pairs(matrix, units.count(), lists, job.limit, job.team), {}};
   outcome.is_finished.assign(units.count(), !matrix.is_full());

@@ -5,11 +5,13 @@
 #pragma once
 
 #include "hierarchy/linkage/job.h"
+#include "hierarchy/neighbours/shortlists.h"
 
 namespace fastmva {
 
 // Checks the entries. Runs to the end, or until its rows fill the budget.
-Outcome merge_from_disk(Source& source, const Units& units, Job& job);
+Outcome merge_from_disk(const Source& source, const Shortlists& lists, const Units& units,
+                        Job& job);
 
 // The budget within which it always reaches the end.
 double most_bytes_from_disk(Index count);

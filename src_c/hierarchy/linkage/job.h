@@ -49,7 +49,8 @@ struct Job {
   }
 
   // Takes the largest entry, once they have all been checked.
-  void admit(double largest) const {
+  void admit(double largest) {
+    rule.may_overflow = largest > 0x1p450;
     const bool takes_roots = is_geometric(rule.method) && !rule.on_squares;
     if (is_rescaled || takes_roots || rule.method == Method::kSingle) return;
     if (largest > 0x1p900 || (rule.on_squares && largest < 0x1p-400)) throw NeedsRescaling();

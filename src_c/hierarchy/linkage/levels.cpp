@@ -37,9 +37,11 @@ class Levels {
           lists = sweep(*source_, job_.limit, job_.team);
           if (is_first) job_.admit(lists.largest);
         }
-        outcome = prove(std::exchange(lists, {}));
+        outcome = source_->is_on_disk() ? prove_in_passes(lists.copy()) : prove(std::move(lists));
       }
-      if (outcome.is_finished.empty() || !is_worth_folding(outcome.remaining())) outcome = chain();
+      if (outcome.is_finished.empty() || !is_worth_folding(outcome.remaining()))
+        outcome = source_->is_on_disk() ? merge_from_disk(*source_, lists, units_, job_) : chain();
+      lists = {};
       job_.record(outcome.merges, units_);
       if (outcome.remaining() < 2) return;
       fold(outcome);
@@ -60,7 +62,11 @@ class Levels {
 
   Outcome prove(Shortlists lists) {
     Grouping grouping(*source_, units_.sizes, job_.rule.method);
-    if (!source_->is_on_disk()) return merge_proven(std::move(lists), grouping, units_, job_);
+    return merge_proven(std::move(lists), grouping, units_, job_);
+  }
+
+  Outcome prove_in_passes(Shortlists lists) {
+    Grouping grouping(*source_, units_.sizes, job_.rule.method);
     const auto measure_all = [&](Merges& pairs) {
       const Groups groups = grouping.finish(std::vector<bool>(units_.count()));
       for (Merge& pair : pairs) pair.a = groups.labels[pair.a], pair.b = groups.labels[pair.b];
@@ -71,7 +77,6 @@ class Levels {
 
   // Runs to the end, or until its rows fill the budget.
   Outcome chain() {
-    if (source_->is_on_disk()) return merge_from_disk(*source_, units_, job_);
     LiveMatrix live(*source_, units_.sizes, job_, job_.memory.room(), matrix_.spare(),
                     matrix_.spare_size());
     Outcome outcome{follow_chain(live, units_.count(), job_.limit, job_.team), {}};

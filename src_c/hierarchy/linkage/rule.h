@@ -31,20 +31,25 @@ inline bool is_geometric(Method method) {
   return method == Method::kWard || method == Method::kCentroid || method == Method::kMedian;
 }
 
-// The root of a x^2 + b y^2 - c z^2, where z is the least. The squares are taken at a scale that
-// keeps them in range, which as a power of two changes no digit.
-FASTMVA_INLINE Vec root_of_squares(Vec a, Vec x, Vec b, Vec y, Vec c, double z) {
+// The root of a x^2 + b y^2 - c z^2.
+FASTMVA_INLINE Vec root_of_squares(Vec a, Vec x, Vec b, Vec y, Vec c, Vec z) {
+  return sqrt(a * x * x + b * y * y - c * z * z);
+}
+
+// The same for any sizes, z being the least. As a power of two, the scale changes no digit.
+FASTMVA_INLINE Vec root_of_scaled_squares(Vec a, Vec x, Vec b, Vec y, Vec c, Vec z) {
   constexpr std::int64_t kExponent = 0x7ff0'0000'0000'0000, kOne = 0x3ff0'0000'0000'0000;
   const Vec larger = min(max(max(x, y), splat(0x1p-1000)), splat(0x1p1000));
   const IntVec unit = bit_cast<IntVec>(larger) & kExponent;
-  const Vec scale = bit_cast<Vec>(2 * kOne - unit), sx = x * scale, sy = y * scale, sz = z * scale;
-  return sqrt(a * sx * sx + b * sy * sy - c * sz * sz) * bit_cast<Vec>(unit);
+  const Vec scale = bit_cast<Vec>(2 * kOne - unit);
+  return root_of_squares(a, x * scale, b, y * scale, c, z * scale) * bit_cast<Vec>(unit);
 }
 
 struct Rule {
   Method method;
   double beta;
-  bool on_squares;  // the entries are squared distances
+  bool on_squares;           // the entries are squared distances
+  bool may_overflow = true;  // if an entry is squared
 
   // Calls `use` with the update for joining x and y, of sizes nx and ny, at dxy. That is a function
   // (dx, dy, nk) of vectors, for another cluster of size nk at dx and dy from them.
@@ -58,8 +63,8 @@ struct Rule {
     const auto between_centres = [&](double x_share, double y_share) {
       if (on_squares) return linear(x_share, y_share, -x_share * y_share);
       use([=](Vec dx, Vec dy, Vec) {
-        return root_of_squares(splat(x_share), dx, splat(y_share), dy, splat(x_share * y_share),
-                               dxy);
+        return root_of_scaled_squares(splat(x_share), dx, splat(y_share), dy,
+                                      splat(x_share * y_share), splat(dxy));
       });
     };
     const double n = nx + ny;
@@ -77,9 +82,10 @@ struct Rule {
           return use([=](Vec dx, Vec dy, Vec nk) {
             return ((nk + nx) * dx + (nk + ny) * dy - nk * dxy) / (n + nk);
           });
-        return use([=](Vec dx, Vec dy, Vec nk) {
-          const Vec t = 1.0 / (n + nk);
-          return root_of_squares((nk + nx) * t, dx, (nk + ny) * t, dy, nk * t, dxy);
+        return use([=, is_safe = !may_overflow && dxy > 0x1p-400](Vec dx, Vec dy, Vec nk) {
+          const Vec t = 1.0 / (n + nk), a = (nk + nx) * t, b = (nk + ny) * t, c = nk * t;
+          return is_safe ? root_of_squares(a, dx, b, dy, c, splat(dxy))
+                         : root_of_scaled_squares(a, dx, b, dy, c, splat(dxy));
         });
       case Method::kCentroid:
         return between_centres(nx / n, ny / n);

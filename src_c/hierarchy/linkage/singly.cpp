@@ -32,11 +32,7 @@ class Singly {
       own(matrix_.store(*source_, job_));
 
     while (units_.count() > kFewUnits && !is_reducible(job_.rule.method)) {
-      if (!lists_.count()) {
-        lists_ = sweep(*source_, job_.limit, job_.team);
-        make_exact(lists_, *source_, job_.team);
-        job_.admit(lists_.largest);
-      }
+      if (!lists_.count()) list_nearest();
       if (!merge_listed_centres()) break;
       if (units_.count() < 2) return;
       if (fits_a_square()) return merge_in_square();
@@ -47,6 +43,12 @@ class Singly {
   }
 
  private:
+  void list_nearest() {
+    lists_ = sweep(*source_, job_.limit, job_.team);
+    make_exact(lists_, *source_, job_.team);
+    job_.admit(lists_.largest);
+  }
+
   bool fits_a_square() const {
     const Index count = units_.count();
     return count <= SquareMatrix::kMostItems && 8.0 * count * count <= job_.memory.room();
@@ -58,7 +60,8 @@ class Singly {
 
   void merge_in_passes() {
     job_.team.set_progress(0, 0.1);
-    Outcome outcome = merge_from_disk(*source_, units_, job_);
+    list_nearest();
+    Outcome outcome = merge_from_disk(*source_, lists_, units_, job_);
     if (outcome.remaining() > 1) throw NeedsMemory(most_bytes_from_disk(units_.count()));
     job_.record(std::move(outcome.merges), units_);
   }

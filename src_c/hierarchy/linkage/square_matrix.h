@@ -11,7 +11,7 @@ class SquareMatrix {
   static constexpr Index kMostItems = 1400;
 
   // Checks the entries.
-  SquareMatrix(const Source& source, const std::vector<double>& sizes, const Job& job);
+  SquareMatrix(const Source& source, const std::vector<double>& sizes, Job& job);
 
   // Few and plain entries, or rows, are read without a source.
   static bool is_plain(const SourceSpec& spec);
@@ -53,7 +53,7 @@ class SquareMatrix {
     });
   }
 
-  const Rule rule_;
+  const Rule& rule_;
   const Index count_, stride_;
   const Buffer<double> storage_;
   double* const values_;

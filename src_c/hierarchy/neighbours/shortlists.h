@@ -59,6 +59,13 @@ struct Shortlists {
   explicit Shortlists(Index count) : lists(count), radii(count) {}
   Index count() const { return radii.size(); }
 
+  Shortlists copy() const {
+    Shortlists twin(count());
+    std::copy_n(lists.data(), count(), twin.lists.data());
+    twin.radii = radii, twin.largest = largest;
+    return twin;
+  }
+
   // `change` must keep the order of distances.
   template <class Change>
   void transform(Change change) {
