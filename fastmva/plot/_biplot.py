@@ -40,7 +40,7 @@ def biplot(
         ``"calibrated"`` is Gower and Hand's: each variable is an axis in its own units.
     exponent
         For arrows, as in ``result.biplot(exponent, unit_variance=True)``. At 1 their angles show
-        correlations, and at 0 the items keep their distances.
+        correlations. At 0 the items are the scores themselves, and keep their distances.
     axes, groups, names, ax
         As in `ordination`.
 

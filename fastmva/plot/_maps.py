@@ -55,7 +55,7 @@ def ordination(
     Parameters
     ----------
     result
-        That of any ordination, or a table of coordinates.
+        That of `pca`, a scaling or a correspondence analysis, or a table of coordinates.
     axes
         The two or three axes to show, counted from 0. By default, the first that `ax` has room for.
     groups
