@@ -1,6 +1,8 @@
 """`kmeans` as an estimator."""
 
 # mypy: disable-error-code="import-untyped, misc"
+from functools import partial
+from operator import attrgetter
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -41,9 +43,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
         The number of clusters, at most the number of distinct rows.
     init
         ``"k-means++"``, ``"random"``, an array of centres, or a function of ``(X, n_clusters,
-        random_state)`` that gives one. Centres make a single start.
+        random_state)`` that gives one for each start. An array makes a single start.
     n_init
-        The number of starts. ``"auto"`` is 10 if `init` is ``"random"``, and else 1.
+        The number of starts. ``"auto"`` is 10 if `init` is ``"random"`` or a function, and else 1.
     max_iter, algorithm
         As in `kmeans`. ``"elkan"`` gives the result of ``"lloyd"``.
     random_state
@@ -103,19 +105,23 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
         read_choice(self.copy_x, "copy_x", (True, False))
         read_number(self.tol, "tol", least=0)
         weights, init = _read_weights(sample_weight, X), self.init
+        is_random = callable(init) or is_word(init, "random")
+        n_init = read_start_count(self.n_init) or (10 if is_random else 1)
+        inits = [init]
         if callable(init):
-            init = init(X, k, random_state=check_random_state(self.random_state))
-        n_init = read_start_count(self.n_init) or (10 if is_word(init, "random") else 1)
-        self.result_ = fit = kmeans(
+            state = check_random_state(self.random_state)
+            inits = [init(X, k, random_state=state) for _ in range(n_init)]
+        run = partial(
+            kmeans,
             Table(X),
             k,
             algorithm=ALGORITHMS[read_choice(self.algorithm, "algorithm", ALGORITHMS)],
-            init=init,
             n_init=n_init if isinstance(init, str) else 1,
             weights=weights,
             max_iter=self.max_iter,
             rng=read_seed(self.random_state),
         )
+        self.result_ = fit = min((run(init=start) for start in inits), key=attrgetter("total_wss"))
         self.cluster_centers_, self.n_iter_, self._n_features_out = fit.centers, fit.n_iter, k
         self.labels_, self.inertia_ = fit.labels, fit.total_wss
         if not fit.converged:  # the labels lag a step behind the centres

@@ -157,6 +157,16 @@ def test_kmeans_makes_as_many_starts_as_its_twin(init, starts):
     assert KMeans(3, init=init).fit(X).result_.n_init == starts
 
 
+def test_kmeans_keeps_the_best_start_of_a_function():
+    def first_rows(rows, k, random_state):
+        return rows[random_state.permutation(len(rows))[:k]]
+
+    options = {"init": first_rows, "algorithm": "lloyd", "tol": 0, "random_state": 1}
+    best = KMeans(12, **options).fit(X).inertia_
+    assert_allclose(best, cluster.KMeans(12, **options).fit(X).inertia_)
+    assert best < KMeans(12, n_init=1, **options).fit(X).inertia_
+
+
 def test_kmeans_takes_the_rows_of_a_matrix_of_distances():
     distances = cdist(X[:30], X[:30])
     options = {"n_clusters": 3, "init": distances[:3], "algorithm": "lloyd", "tol": 0}
