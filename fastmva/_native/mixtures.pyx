@@ -8,7 +8,7 @@ from fastmva._native._fastmva cimport Call, Host, Index, kernel_table
 from fastmva._native.arrays cimport Table, doubles, doubles_out, indices, indices_out
 
 
-cdef extern from "partition/mixtures/api.h" namespace "fastmva" nogil:
+cdef extern from "partition/mixtures/api.h" namespace "fastmva::mixtures" nogil:
     ctypedef struct WeightedTable:
         Table table
         const double* weights

@@ -72,6 +72,11 @@ void scale_column(Column column, double factor, Index first, Index last, double*
   *extremes.row(0) = min_of(lowest), *extremes.row(1) = max_of(highest);
 }
 
+void mirror_upper(double* square, Index size) {
+  for (Index i = 0; i < size; ++i)
+    for (Index j = 0; j < i; ++j) square[i * size + j] = square[j * size + i];
+}
+
 // A'B goes to `out`. The sums and sums of squares of A and then of B go to four rows of `moments`,
 // unless that is null.
 void cross_with_moments(const Host& host, const Centred& a, const Centred* b, double* out,

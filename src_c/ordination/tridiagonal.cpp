@@ -47,7 +47,7 @@ bool Tridiagonal::solve_leading(Index k) {
     norm = max(norm, std::abs(diagonal_[i]) + 2 * std::abs(beside_[i]));
   double least = 2 * norm;
   for (Index last = size() - 1; last >= size() - k; --last) {
-    deflate(last, estimate_largest(last, 0, 2 * norm), 6);
+    deflate(last, estimate_largest(last, 2 * norm), 6);
     least = min(least, diagonal_[last]);
     if (!(least > kLeastShare * norm)) return false;
   }
@@ -108,7 +108,8 @@ unsigned Tridiagonal::lanes_above_all(Vec bounds, Index last) const {
 }
 
 // To about nine digits, by cutting the interval at each lane.
-double Tridiagonal::estimate_largest(Index last, double low, double high) const {
+double Tridiagonal::estimate_largest(Index last, double high) const {
+  double low = 0;
   const Vec cuts = lane_numbers<Vec>() + 1.0;
   for (double share = 1; share > 1e-9; share /= kLanes + 1) {
     const double step = (high - low) / (kLanes + 1);

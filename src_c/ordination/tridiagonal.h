@@ -64,7 +64,7 @@ class Tridiagonal {
   void deflate(Index last, double guess, int guesses);
   void sweep(Index first, Index last, double shift);
   unsigned lanes_above_all(Vec bounds, Index last) const;
-  double estimate_largest(Index last, double low, double high) const;
+  double estimate_largest(Index last, double high) const;
 
   std::vector<double> diagonal_, beside_;
   std::vector<Rotation> rotations_;

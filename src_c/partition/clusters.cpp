@@ -1,5 +1,7 @@
 #include "partition/clusters.h"
 
+#include <optional>
+
 namespace fastmva::partitioning {
 
 namespace {

@@ -4,8 +4,8 @@
 // and a centre is its rows' mean to the last digit however many have passed through.
 #pragma once
 
+#include "base/crew.h"
 #include "partition/points.h"
-#include "partition/starts.h"
 
 namespace fastmva::partitioning {
 

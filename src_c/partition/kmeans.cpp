@@ -6,6 +6,7 @@
 #include "partition/descent.h"
 #include "partition/relocation.h"
 #include "partition/seeding.h"
+#include "partition/starts.h"
 
 namespace fastmva::partitioning {
 

@@ -3,6 +3,7 @@
 #include "partition/kmedoids.h"
 
 #include "partition/medoids.h"
+#include "partition/random.h"
 #include "partition/starts.h"
 #include "partition/swaps.h"
 

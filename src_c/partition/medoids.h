@@ -1,8 +1,9 @@
 // A set of medoids, and each item's two nearest among them.
 #pragma once
 
+#include "base/crew.h"
 #include "distance/source.h"
-#include "partition/starts.h"
+#include "partition/api.h"
 
 namespace fastmva::partitioning {
 

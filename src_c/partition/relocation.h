@@ -3,6 +3,7 @@
 #pragma once
 
 #include "partition/clusters.h"
+#include "partition/random.h"
 
 namespace fastmva::partitioning {
 

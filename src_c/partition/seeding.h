@@ -1,8 +1,9 @@
 // Rows drawn to be the first centres.
 #pragma once
 
+#include "base/crew.h"
 #include "partition/points.h"
-#include "partition/starts.h"
+#include "partition/random.h"
 
 namespace fastmva::partitioning {
 

@@ -25,7 +25,6 @@ class SwapSearch {
   // Stores the distances from the medoids and from the items that came nearest to replacing one,
   // `batches` of them in all. Every batch must have been weighed.
   void draw_up_shortlist(Index batches);
-  const std::vector<Index>& shortlist() const { return shortlist_; }
   // As `best_in`, for a batch of the shortlist.
   Swap best_shortlisted(Index batch);
 

@@ -127,7 +127,7 @@ class Correlation {
     });
     const double pairs = pairs_among(tree_.leaves());
     const double spread = std::sqrt(dd - d * d / pairs) * std::sqrt(hh - h * h / pairs);
-    return spread > 0 ? std::clamp((dh - d * h / pairs) / spread, -1.0, 1.0) : std::nan("");
+    return spread > 0 ? std::clamp((dh - d * h / pairs) / spread, -1.0, 1.0) : kNaN;
   }
 
  private:
@@ -182,7 +182,7 @@ void cophenet(const Host& host, const LinkageMatrix& matrix, double* condensed) 
 double cophenetic_correlation(const Host& host, const SourceSpec& spec,
                               const LinkageMatrix& matrix) {
   const Tree tree = read_light_first(matrix);
-  if (tree.leaves() < 3) return std::nan("");
+  if (tree.leaves() < 3) return kNaN;
   Team team(host, cycles_per_sweep(spec));
   return Correlation(tree, *make_source(spec, team)).compute(team);
 }

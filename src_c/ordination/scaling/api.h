@@ -58,6 +58,7 @@ struct ScalingKernels {
   BestStart (*fit_maps)(const Host&, const ScalingProblem&, const StoppingRule&, const Starts&,
                         double* item_residuals);
   // For the pairs that are not missing, by ascending dissimilarity. Returns their number.
+  // `disparities` may be null.
   Index (*disparities)(const Host&, const ScalingProblem&, const double* map, Index* positions,
                        double* disparities);
   void (*place)(const Host&, const double* map, Index items, Index axes, const NewItems&,

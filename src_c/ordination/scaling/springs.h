@@ -13,7 +13,7 @@ namespace fastmva::scaling {
 struct Springs {
   const double *lower, *upper;  // a distance between these has no residual; NaN if missing
   const double* weights;        // or null
-  double reward;                // the loss is the squared residuals less this times the distances'
+  double reward;  // for each squared distance, which is taken off the squared residuals
 };
 
 class Puller {

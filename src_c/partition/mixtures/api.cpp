@@ -4,7 +4,7 @@
 #include "partition/mixtures/search.h"
 
 FASTMVA_EXPORT const void* fastmva_mixtures_kernels() {
-  using namespace fastmva;
-  static const MixturesKernels kernels{mixtures::search, mixtures::predict};
+  using namespace fastmva::mixtures;
+  static const MixturesKernels kernels{search, predict};
   return &kernels;
 }

@@ -4,7 +4,7 @@
 #include "base/host.h"
 #include "distance/api.h"
 
-namespace fastmva {
+namespace fastmva::mixtures {
 
 struct WeightedTable {
   Table table;
@@ -59,4 +59,4 @@ struct MixturesKernels {
                   const MixturePredictions&);
 };
 
-}  // namespace fastmva
+}  // namespace fastmva::mixtures
