@@ -1,6 +1,7 @@
 #include "hierarchy/agglomerate.h"
 
 #include "hierarchy/linkage/by_summaries.h"
+#include "hierarchy/linkage/disk_matrix.h"
 #include "hierarchy/linkage/levels.h"
 #include "hierarchy/linkage/own_matrix.h"
 #include "hierarchy/linkage/rescaled.h"
@@ -35,9 +36,10 @@ class Agglomeration {
         may_square_(may_square && is_geometric(method_)) {}
 
   Merges run() && {
-    SquareMatrix::is_plain(spec_) ? merge_plain() : follow_route();
+    const bool fits = 8.0 * size_of(spec_) * size_of(spec_) <= options_.budget;
+    fits&& SquareMatrix::is_plain(spec_) ? merge_plain() : follow_route();
     if (is_reducible(method_)) {
-      if (route_ == Route::kSummaries || route_ == Route::kLevels)
+      if (route_ == Route::kSummaries || route_ == Route::kLevels || route_ == Route::kPasses)
         make_monotone(merges_, source_->size(), team_);
       sort_by_height(merges_, team_);
     }
@@ -84,7 +86,7 @@ class Agglomeration {
   int exponent_for_range() {
     const double largest = check_entries(*source_, team_);
     if (largest == 0) return 1;
-    return min(1000, (is_geometric(method_) ? 440 : 890) - std::ilogb(largest));
+    return min(1000, (updates_squares() ? 440 : 989) - std::ilogb(largest));
   }
 
   void span() {
@@ -135,14 +137,16 @@ class Agglomeration {
 
   // Works on the entries times 2^exponent.
   void merge_by_entries(int exponent) {
-    const bool is_singly = route_ != Route::kLevels;
     Job job = make_job(exponent, updates_squares());
-    const bool starts_from_lists = !is_singly || (job.rule.on_squares && sweeps_first(*source_));
+    const bool starts_from_lists =
+        route_ == Route::kLevels || (job.rule.on_squares && sweeps_first(*source_));
     Shortlists lists = starts_from_lists && !exponent ? first_lists(job) : Shortlists();
     RescaledSource rescaled(source_of_units(), std::ldexp(1.0, exponent), job.rule.on_squares);
     Source& source = exponent || job.rule.on_squares ? rescaled : source_of_units();
-    is_singly ? merge_singly(source, units_, std::move(lists), job)
-              : merge_by_levels(source, units_, std::move(lists), job);
+    const auto merge = route_ == Route::kLevels   ? merge_by_levels
+                       : route_ == Route::kPasses ? merge_in_passes
+                                                  : merge_singly;
+    merge(source, units_, std::move(lists), job);
     keep(job, exponent);
   }
 
@@ -195,7 +199,7 @@ class Agglomeration {
   void check_lowest(const Merges& merges) {
     std::vector<std::pair<Index, Index>> pairs;
     for (const auto [a, b, squared] : merges)
-      if (squared < 0x1p-960) pairs.emplace_back(min(a, b), max(a, b));
+      if (squared < kLeastWholeSquare) pairs.emplace_back(min(a, b), max(a, b));
     if (source_->is_on_disk()) std::sort(pairs.begin(), pairs.end());
     Tile tile;
     double entry;
@@ -236,7 +240,7 @@ Merges agglomerate(const SourceSpec& spec, const LinkageOptions& options, Route 
   try {
     return Agglomeration(spec, options, route, true, team).run();
   } catch (const LostHeights&) {
-    return Agglomeration(spec, options, without_squares(route), false, team).run();
+    return Agglomeration(spec, options, without_squares(spec, route), false, team).run();
   }
 }
 

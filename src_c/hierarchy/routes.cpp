@@ -1,5 +1,6 @@
 #include "hierarchy/routes.h"
 
+#include "hierarchy/linkage/square_matrix.h"
 #include "hierarchy/linkage/summaries.h"
 #include "hierarchy/neighbours/kd_tree.h"
 
@@ -36,6 +37,8 @@ Route choose_route(const SourceSpec& spec, Method method, bool plain_chain) {
   if (method == Method::kSingle)
     return wants_scipys_ties ? Route::kPrim : choose_spanning_route(spec);
   const bool may_summarise = !plain_chain && size > kTiny && has_summaries(spec, method);
+  if (!is_reducible(method) && spec.is_on_disk && size > SquareMatrix::kMostItems)
+    return Route::kPasses;
   if (!is_reducible(method)) return may_summarise ? Route::kSummaries : Route::kClosestPairs;
   if (wants_scipys_ties) {
     const bool is_narrow = may_summarise && suits_kd_tree(size, spec.table.columns);

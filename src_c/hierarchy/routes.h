@@ -18,6 +18,7 @@ enum class Route {
   kSummaries,
   kLevels,
   kClosestPairs,
+  kPasses,  // the same, for a matrix on disk
 };
 
 Route choose_route(const SourceSpec& spec, Method method, bool plain_chain);
@@ -30,7 +31,8 @@ inline bool follows_scipy(Route route) {
 }
 
 // The route to take instead for Ward, centroid or median, if their squares underflow.
-inline Route without_squares(Route route) {
+inline Route without_squares(const SourceSpec& spec, Route route) {
+  if (route == Route::kLevels && spec.is_on_disk) return Route::kPasses;
   return route == Route::kLevels || route == Route::kSummariesOrChain ? Route::kChain : route;
 }
 

@@ -44,7 +44,7 @@ def test_distances_that_depend_only_on_the_later_item():
 @pytest.mark.parametrize("method", ["centroid", "median"])
 def test_a_table_whose_hubs_pair_off(method):
     """Each hub is the nearest of all the spokes, until it joins a twin and moves away."""
-    hubs, spokes = 100, 650
+    hubs, spokes = 100, 800
     simplex = (np.eye(hubs) - 1 / hubs) * np.sqrt(1 - np.linspace(0.5, 0.1, hubs) / hubs)[:, None]
     to_twins = np.diag(np.sqrt(1 + (simplex**2).sum(axis=1) - 1e-6))
     pairs = np.block([[simplex, 0 * to_twins], [simplex, to_twins]])

@@ -11,7 +11,13 @@ from scipy.spatial.distance import pdist
 import fastmva
 from fastmva.distance._data import read_data
 from fastmva.hierarchy._agglomerate import agglomerate
-from tests.support.linkage import ON_SQUARES, assert_replays, assert_same_tree, naive_linkage
+from tests.support.linkage import (
+    METHODS,
+    ON_SQUARES,
+    assert_replays,
+    assert_same_tree,
+    naive_linkage,
+)
 from tests.support.shapes import UNTIED, noise, rng
 
 pytestmark = pytest.mark.kernel
@@ -74,6 +80,23 @@ def test_one_item_beyond_the_range_of_squares(method, rows):
     expected = naive_linkage(exact, method).astype(float)
     for data in table, exact.astype(float):
         assert_same_tree(fastmva.linkage(data, method), expected)
+
+
+@needs_long_doubles
+@pytest.mark.parametrize("method", [*METHODS, "flexible"])
+@pytest.mark.parametrize("column", [[0, 1e-300, 1, 1e305], [0, 1e300, 1.6e308, 0.7e308, 0.81e308]])
+def test_both_ends_of_the_range(method, column):
+    table = np.array(column)[:, None]
+    expected = naive_linkage(long_distances(table), method).astype(float)
+    assert_same_tree(fastmva.linkage(table, method), expected)
+
+
+@needs_long_doubles
+def test_a_mapped_matrix_still_need_not_fit(mapped):
+    exact = shrinking(ROWS)[1]
+    matrix = mapped(exact.astype(float))
+    with fastmva.config(max_memory=matrix.nbytes / 2):
+        assert_replays(fastmva.linkage(matrix, "ward"), exact, "ward")
 
 
 @pytest.mark.parametrize("method", ["single", "complete"])

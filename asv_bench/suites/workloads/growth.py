@@ -15,6 +15,7 @@ ROUTES = [
     ("single", tables.noise, 64, MODERATE),
     ("ward", tables.blobs, 3, HUGE),
     ("ward", tables.noise, 64, MODERATE),
+    ("centroid", tables.blobs, 3, HUGE),
     ("centroid", tables.noise, 64, MODERATE),
     ("average", tables.blobs, 8, MODERATE),
     ("average", tables.noise, 64, MODERATE),

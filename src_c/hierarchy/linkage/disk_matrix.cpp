@@ -128,7 +128,14 @@ Outcome merge_from_disk(const Source& source, const Shortlists& lists, const Uni
   return outcome;
 }
 
-// No more than half of the units come to be merged clusters.
-double most_bytes_from_disk(Index count) { return (0.5 + 3 * kLeastShare) * count * 8 * count; }
+void merge_in_passes(Source& source, Units units, Shortlists lists, Job& job) {
+  job.team.set_progress(0, 0.1);
+  if (!lists.count()) lists = sweep(source, job.limit, job.team), job.admit(lists.largest);
+  Outcome outcome = merge_from_disk(source, lists, units, job);
+  // No more than half of the units come to be merged clusters.
+  const double most_rows = (0.5 + 3 * kLeastShare) * units.count();
+  if (outcome.remaining() > 1) throw NeedsMemory(most_rows * 8 * units.count());
+  job.record(std::move(outcome.merges), units);
+}
 
 }  // namespace fastmva

@@ -9,11 +9,11 @@
 
 namespace fastmva {
 
-// Checks the entries. Runs to the end, or until its rows fill the budget.
+// Runs to the end, or until its rows fill the budget.
 Outcome merge_from_disk(const Source& source, const Shortlists& lists, const Units& units,
                         Job& job);
 
-// The budget within which it always reaches the end.
-double most_bytes_from_disk(Index count);
+// Checks the entries, unless `first_lists` are given, and runs to the end.
+void merge_in_passes(Source& source, Units units, Shortlists first_lists, Job& job);
 
 }  // namespace fastmva

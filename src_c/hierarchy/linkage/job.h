@@ -48,13 +48,17 @@ struct Job {
     merges.insert(merges.end(), found.begin(), found.end());
   }
 
-  // Takes the largest entry, once they have all been checked.
+  // Takes the largest entry, once they have all been checked, and tells the rule of it.
   void admit(double largest) {
     rule.may_overflow = largest > 0x1p450;
-    const bool takes_roots = is_geometric(rule.method) && !rule.on_squares;
-    if (is_rescaled || takes_roots || rule.method == Method::kSingle) return;
-    if (largest > 0x1p900 || (rule.on_squares && largest < 0x1p-400)) throw NeedsRescaling();
+    const bool only_compares = rule.method == Method::kSingle || rule.method == Method::kComplete;
+    if (is_rescaled || only_compares) return;
+    if (largest > highest_entry() || (rule.on_squares && largest < 0x1p-400))
+      throw NeedsRescaling();
   }
+
+  // Leaves room for a sum weighted by sizes; on squares, that has terms for every pair.
+  double highest_entry() const { return rule.on_squares ? 0x1p900 : 0x1p990; }
 
   // For a stage on `count` of the `total` units, whose next run does this share of what is left.
   void set_progress(Index count, Index total, double share) const {

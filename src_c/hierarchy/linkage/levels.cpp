@@ -37,10 +37,10 @@ class Levels {
           lists = sweep(*source_, job_.limit, job_.team);
           if (is_first) job_.admit(lists.largest);
         }
-        outcome = source_->is_on_disk() ? prove_in_passes(lists.copy()) : prove(std::move(lists));
+        outcome = prove(lists);
       }
       if (outcome.is_finished.empty() || !is_worth_folding(outcome.remaining()))
-        outcome = source_->is_on_disk() ? merge_from_disk(*source_, lists, units_, job_) : chain();
+        outcome = chain(lists);
       lists = {};
       job_.record(outcome.merges, units_);
       if (outcome.remaining() < 2) return;
@@ -60,23 +60,21 @@ class Levels {
     return fits(remaining) && !has_stalled(remaining);
   }
 
-  Outcome prove(Shortlists lists) {
+  // Uses the lists up, unless the source is on disk, where a sweep is dear.
+  Outcome prove(Shortlists& lists) {
     Grouping grouping(*source_, units_.sizes, job_.rule.method);
-    return merge_proven(std::move(lists), grouping, units_, job_);
-  }
-
-  Outcome prove_in_passes(Shortlists lists) {
-    Grouping grouping(*source_, units_.sizes, job_.rule.method);
+    if (!source_->is_on_disk()) return merge_proven(std::move(lists), grouping, units_, job_);
     const auto measure_all = [&](Merges& pairs) {
       const Groups groups = grouping.finish(std::vector<bool>(units_.count()));
       for (Merge& pair : pairs) pair.a = groups.labels[pair.a], pair.b = groups.labels[pair.b];
       measure_in_order(*source_, groups, job_.rule.method, pairs, job_.team);
     };
-    return Prover(std::move(lists), grouping, units_, job_).run_in_passes(measure_all);
+    return Prover(lists.copy(), grouping, units_, job_).run_in_passes(measure_all);
   }
 
   // Runs to the end, or until its rows fill the budget.
-  Outcome chain() {
+  Outcome chain(const Shortlists& lists) {
+    if (source_->is_on_disk()) return merge_from_disk(*source_, lists, units_, job_);
     LiveMatrix live(*source_, units_.sizes, job_, job_.memory.room(), matrix_.spare(),
                     matrix_.spare_size());
     Outcome outcome{follow_chain(live, units_.count(), job_.limit, job_.team), {}};

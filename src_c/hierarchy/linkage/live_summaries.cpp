@@ -125,7 +125,7 @@ void LiveSummaries::measure(Search& search, Index slot) {
   const double found = distance(search.cluster, clusters_[slot]);
   if (!(found < search.near.distance)) return;
   search.near = {found, clusters_[slot]};
-  search.within = takes_roots_ ? found * found + 0x1p-1000 : found;
+  search.within = takes_roots_ ? found * found + kLeastWholeSquare : found;
 }
 
 Neighbour LiveSummaries::nearest_outside(Index cluster, Items others) {

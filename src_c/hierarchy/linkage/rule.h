@@ -31,6 +31,9 @@ inline bool is_geometric(Method method) {
   return method == Method::kWard || method == Method::kCentroid || method == Method::kMedian;
 }
 
+// A sum of squares below this may have lost digits to underflow.
+constexpr double kLeastWholeSquare = 0x1p-960;
+
 // The root of a x^2 + b y^2 - c z^2.
 FASTMVA_INLINE Vec root_of_squares(Vec a, Vec x, Vec b, Vec y, Vec c, Vec z) {
   return sqrt(a * x * x + b * y * y - c * z * z);
@@ -82,11 +85,12 @@ struct Rule {
           return use([=](Vec dx, Vec dy, Vec nk) {
             return ((nk + nx) * dx + (nk + ny) * dy - nk * dxy) / (n + nk);
           });
-        return use([=, is_safe = !may_overflow && dxy > 0x1p-400](Vec dx, Vec dy, Vec nk) {
-          const Vec t = 1.0 / (n + nk), a = (nk + nx) * t, b = (nk + ny) * t, c = nk * t;
-          return is_safe ? root_of_squares(a, dx, b, dy, c, splat(dxy))
-                         : root_of_scaled_squares(a, dx, b, dy, c, splat(dxy));
-        });
+        return use(
+            [=, is_safe = !may_overflow && dxy * dxy > kLeastWholeSquare](Vec dx, Vec dy, Vec nk) {
+              const Vec t = 1.0 / (n + nk), a = (nk + nx) * t, b = (nk + ny) * t, c = nk * t;
+              return is_safe ? root_of_squares(a, dx, b, dy, c, splat(dxy))
+                             : root_of_scaled_squares(a, dx, b, dy, c, splat(dxy));
+            });
       case Method::kCentroid:
         return between_centres(nx / n, ny / n);
       case Method::kMedian:

@@ -1,6 +1,5 @@
 #include "hierarchy/linkage/singly.h"
 
-#include "hierarchy/linkage/disk_matrix.h"
 #include "hierarchy/linkage/fold.h"
 #include "hierarchy/linkage/listed_centres.h"
 #include "hierarchy/linkage/live_matrix.h"
@@ -24,7 +23,6 @@ class Singly {
 
   void run() {
     if (fits_a_square()) return merge_in_square();
-    if (source_->is_on_disk() && !is_reducible(job_.rule.method)) return merge_in_passes();
     const double row_bytes = LiveMatrix::most_bytes(units_.count());
     job_.memory.require(row_bytes);
     job_.team.set_progress(0, 0.1);
@@ -58,14 +56,6 @@ class Singly {
     job_.record(SquareMatrix(*source_, units_.sizes, job_).merge_all(job_), units_);
   }
 
-  void merge_in_passes() {
-    job_.team.set_progress(0, 0.1);
-    list_nearest();
-    Outcome outcome = merge_from_disk(*source_, lists_, units_, job_);
-    if (outcome.remaining() > 1) throw NeedsMemory(most_bytes_from_disk(units_.count()));
-    job_.record(std::move(outcome.merges), units_);
-  }
-
   // Keeps what the shortlists give, and folds the matrix, if they give enough.
   bool merge_listed_centres() {
     if (!job_.rule.on_squares || source_->is_computed()) return false;
@@ -95,7 +85,7 @@ class Singly {
 }  // namespace
 
 bool sweeps_first(const Source& source) {
-  return source.size() > kFewUnits && !source.is_computed() && !source.is_on_disk();
+  return source.size() > kFewUnits && !source.is_computed();
 }
 
 void merge_singly(Source& source, Units units, Shortlists first_lists, Job& job) {

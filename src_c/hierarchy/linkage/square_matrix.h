@@ -53,7 +53,7 @@ class SquareMatrix {
     });
   }
 
-  const Rule& rule_;
+  const Rule& rule_;  // the job's, which learns the range of the entries as they are read
   const Index count_, stride_;
   const Buffer<double> storage_;
   double* const values_;

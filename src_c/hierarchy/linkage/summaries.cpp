@@ -54,7 +54,7 @@ double Summaries::distance(Index a, Index b) const {
 }
 
 double Summaries::root_distance(Index a, Index b) const {
-  if (const double squared = distance(a, b); squared > 0x1p-900) return std::sqrt(squared);
+  if (const double squared = distance(a, b); squared > kLeastWholeSquare) return std::sqrt(squared);
   constexpr double kLens = 0x1p600;
   Vec squares{};
   for_each_gap(centres_[a], centres_[b], [&](Index k, Vec gap) {
