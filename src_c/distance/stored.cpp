@@ -4,6 +4,9 @@ namespace fastmva {
 
 namespace {
 
+// The matrix of so many items stays even in a cache that other programs share.
+constexpr Index kSurelyCached = 1400;
+
 template <class T>
 class StoredSource final : public Source {
   static constexpr bool kInPlace = std::is_same_v<T, double>;
@@ -38,7 +41,7 @@ class StoredSource final : public Source {
     Index k = 0;
     const T* column = values_ + item;
     const Index* starts = starts_.data();
-    if (size() > kCachedItems) {
+    if (size() > kSurelyCached) {
       // Each entry is a miss in the cache, so many are kept in flight.
       constexpr Index kAhead = 96;
       for (Index next = 0; next < min(above, kAhead); ++next)

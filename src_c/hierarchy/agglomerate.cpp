@@ -8,6 +8,7 @@
 #include "hierarchy/linkage/singly.h"
 #include "hierarchy/linkage/square_matrix.h"
 #include "hierarchy/neighbours/tree_shortlists.h"
+#include "hierarchy/plain.h"
 #include "hierarchy/spanning/boruvka.h"
 #include "hierarchy/spanning/prim.h"
 
@@ -36,8 +37,14 @@ class Agglomeration {
         may_square_(may_square && is_geometric(method_)) {}
 
   Merges run() && {
-    const bool fits = 8.0 * size_of(spec_) * size_of(spec_) <= options_.budget;
-    fits&& SquareMatrix::is_plain(spec_) ? merge_plain() : follow_route();
+    const double size = size_of(spec_);
+    if (8 * size * size <= options_.budget && SquareMatrix::is_plain(spec_)) {
+      merge_plain();
+    } else if (route_ == Route::kPrim && is_plain_table(spec_)) {
+      merges_ = prim(spec_.table, team_);
+    } else {
+      follow_route();
+    }
     if (is_reducible(method_)) {
       if (route_ == Route::kSummaries || route_ == Route::kLevels || route_ == Route::kPasses)
         make_monotone(merges_, source_->size(), team_);

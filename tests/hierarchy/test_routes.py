@@ -80,6 +80,16 @@ def test_centres_that_are_grouped_anew_as_they_dwindle(method):
     assert_same_tree(fastmva.linkage(table, method), scipy_hierarchy.linkage(table, method))
 
 
+@pytest.mark.parametrize("shape", ["letters", "grid", "duplicates"])
+@pytest.mark.parametrize("rows", [401, 1999])
+def test_single_linkage_of_a_narrow_table_breaks_ties_as_scipy_does(shape, rows):
+    table = TIED[shape](rows) / 10
+    assert_same_tree(fastmva.linkage(table), scipy_hierarchy.linkage(table))
+    table[-1, 0] = np.nan
+    with pytest.raises(ValueError, match=str(rows - 1)):
+        fastmva.linkage(table)
+
+
 def test_single_linkage_through_a_gap_that_no_shortlist_spans():
     """A clump fills its members' lists with each other, so its rows must be read."""
     table = UNTIED["plane"](ROWS)

@@ -3,13 +3,14 @@
 
 #include "distance/real_metrics.h"
 #include "hierarchy/linkage/square_matrix.h"
+#include "hierarchy/plain.h"
 
 namespace fastmva {
 
 namespace {
 
 // Up to this many plain rows, or their entries, are read in less time than a source would take.
-constexpr Index kMostPlainItems = 400, kMostPlainColumns = 32;
+constexpr Index kMostPlainItems = 400;
 
 }  // namespace
 
@@ -29,13 +30,12 @@ SquareMatrix::SquareMatrix(Index count, const Rule& rule)
 }
 
 bool SquareMatrix::is_plain(const SourceSpec& spec) {
-  const auto& [matrix, table, metric, is_on_disk] = spec;
+  const Matrix& matrix = spec.matrix;
   if (size_of(spec) > kMostPlainItems) return false;
   if (matrix.values)
     return !matrix.is_float32 && !matrix.is_square &&
            is_moderate({static_cast<const double*>(matrix.values), 1, pairs_among(matrix.size)});
-  return table.columns <= kMostPlainColumns && !metric.weights && !metric.sparse && !metric.root &&
-         std::string_view(metric.name) == "euclidean" && is_moderate(table);
+  return is_plain_table(spec);
 }
 
 SquareMatrix::SquareMatrix(const SourceSpec& plain, const Rule& rule)

@@ -50,7 +50,8 @@ Merges prim(Index count, Index most_inside, RowOf row_of) {
   return edges;
 }
 
-// Checks the entries.
+// Both check the entries. The table is one of plain.h, and no matrix is made of it.
+Merges prim(const Table& plain, Team& team);
 Merges prim(const Source& source, Team& team);
 
 }  // namespace fastmva
