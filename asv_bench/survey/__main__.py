@@ -18,6 +18,8 @@ from asv_bench.survey.calls import CALLS, Call
 from asv_bench.survey.variations import Variation, variations
 
 SECONDS = 0.03
+#: A machine's speed drifts, so both sides of a race this close are timed in several rounds.
+CLOSE, ROUNDS = 2, 5
 
 
 def measure(name: str, call: Call, variation: Variation, seed: int) -> Measurement:
@@ -40,6 +42,10 @@ def measure(name: str, call: Call, variation: Variation, seed: int) -> Measureme
         found.peers[peer] = min(times)
         if not call.agrees(ours, result):
             found.differing.append(peer)
+    for _ in range(ROUNDS - 1 if found.peers and found.ratio < CLOSE else 0):
+        found.seconds = min(found.seconds, *time_each(call.ours)[1])
+        peer = found.fastest_peer
+        found.peers[peer] = min(found.peers[peer], *time_each(call.peers[peer])[1])
     return found
 
 

@@ -1,5 +1,7 @@
 """Marshalling for the agglomeration kernels of src_c/hierarchy."""
 
+import numpy as np
+
 from libc.math cimport INFINITY, sqrt
 from libcpp cimport bool as boolean
 
@@ -67,7 +69,7 @@ def plain_linkage(data, bytes method):
     z = new_table(size - 1, 4, &rows)
     cdef Call call
     try:
-        if size * size * (table.columns + 8) <= MOST_BRIEF_TERMS:
+        if is_brief(size, table):
             kernels.linkage(brief_host(), spec, options, rows)
         else:
             call = Call("linkage")
@@ -76,6 +78,10 @@ def plain_linkage(data, bytes method):
     except ArithmeticError:
         return None
     return z
+
+
+cdef bint is_brief(Index size, Table table) noexcept:
+    return size * size * (table.columns + 8) <= MOST_BRIEF_TERMS
 
 
 # The number of items, or 0. A square table is left out, for it may be a matrix.
@@ -95,3 +101,19 @@ def mst(Source source not None, edges, lengths):
     cdef Call call = Call("mst")
     with call, nogil:
         kernels.mst(call.host, source.spec, ends, heights)
+
+
+def plain_mst(data):
+    """The edges and lengths for input that is plain and takes a moment; None for all else."""
+    cdef Table table
+    cdef SourceSpec spec
+    values = view_plain(data, &table, MOST_CONVERTED)
+    cdef Index size = 0 if values is None else describe(table, &spec)
+    if size < 2 or size > MOST_PLAIN_ITEMS or not is_brief(size, table):
+        return None
+    edges, lengths = np.empty((size - 1, 2), np.int64), np.empty(size - 1)
+    try:
+        kernels.mst(brief_host(), spec, indices_out(edges, -1), doubles_out(lengths, -1))
+    except ArithmeticError:
+        return None
+    return edges, lengths

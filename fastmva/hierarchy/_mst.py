@@ -63,6 +63,9 @@ def mst(data: Any, *, metric: Any = None, **metric_options: Any) -> SpanningTree
     >>> tree.edges.tolist(), tree.lengths.tolist()
     ([[0, 2], [1, 2]], [1.0, 9.0])
     """
+    is_usual = type(data) is np.ndarray and metric is None and not metric_options
+    if is_usual and (found := native.plain_mst(data)):
+        return SpanningTree(*found)
     items = read_data(data, metric, metric_options)
     budget = plan(items, f"The spanning tree of {items.size:,} items")
     edges, lengths = np.empty((items.size - 1, 2), np.int64), np.empty(items.size - 1)

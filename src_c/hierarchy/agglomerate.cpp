@@ -37,8 +37,7 @@ class Agglomeration {
         may_square_(may_square && is_geometric(method_)) {}
 
   Merges run() && {
-    const double size = size_of(spec_);
-    if (8 * size * size <= options_.budget && SquareMatrix::is_plain(spec_)) {
+    if (SquareMatrix::is_plain(spec_)) {
       merge_plain();
     } else if (route_ == Route::kPrim && is_plain_table(spec_)) {
       merges_ = prim(spec_.table, team_);

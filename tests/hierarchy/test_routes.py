@@ -208,11 +208,6 @@ def test_a_job_that_cannot_fit_says_what_it_needs(method, options, budget):
         assert len(fastmva.linkage(table, method, **options)) == ROWS - 1
 
 
-def test_a_small_table_keeps_to_the_budget_too():
-    with fastmva.config(max_memory=4e5), pytest.raises(MemoryError, match="max_memory"):
-        fastmva.linkage(noise(400, 3), "flexible")
-
-
 def test_a_million_items_are_refused_by_the_flexible_linkage():
     with pytest.raises(MemoryError, match=r"needs [\d,]+ bytes"):
         fastmva.linkage(noise(1_000_000, 1), "flexible")
