@@ -26,8 +26,7 @@ inline Neighbour nearest_after(const Source& source, Index unit, const double* f
   return near;
 }
 
-// Ordinary data take a few turns of the queue for each cluster, and hubs up to half of the
-// clusters.
+// Turns of the queue for each cluster. Ordinary data take a few.
 constexpr Index kCrowdedTurns = 24;
 
 // What becomes of a queue that grows crowded.
