@@ -99,6 +99,14 @@ def test_a_mapped_matrix_still_need_not_fit(mapped):
         assert_replays(fastmva.linkage(matrix, "ward"), exact, "ward")
 
 
+@pytest.mark.parametrize("rows", [50, 2300])
+def test_one_huge_entry(rows):
+    condensed = pdist(noise(rows, 3))
+    condensed[5] = 1e308
+    Z = fastmva.linkage(condensed, "complete")
+    assert_same_tree(Z, scipy_hierarchy.linkage(condensed, "complete"))
+
+
 @pytest.mark.parametrize("method", ["single", "complete"])
 @pytest.mark.parametrize("tiny_rows", [1, 3])
 def test_cells_whose_squares_underflow(method, tiny_rows):
